@@ -1,0 +1,180 @@
+// Package options turns the command line, option files and environment into a
+// Config, with the grammar, messages and exit codes of MySQL's clients.
+package options
+
+import (
+	"time"
+
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
+)
+
+// Config is everything that a run was asked to do.
+type Config struct {
+	// Program is the name that prefixes system errors.
+	Program string
+	// Compat is the tool to mimic. CompatChosen is false when it is only the
+	// default, so that a MariaDB log may choose its own.
+	Compat       dialect.Name
+	CompatChosen bool
+	// Logs are the file arguments, or the log names of a remote run.
+	Logs []string
+	// Location is the zone of TZ, as the C library would read it.
+	Location *time.Location
+
+	Input      Input
+	Selection  Selection
+	Text       Text
+	Remote     Remote
+	Connection Connection
+	Plugin     Plugin
+	MariaDB    MariaDB
+
+	// ResultFile is -r: a file, or with --raw a prefix.
+	ResultFile string
+	// Strict fails on input that loses data; Check only reports on it.
+	Strict, Check bool
+	// Workers is how many goroutines render; 0 means one for each core.
+	Workers int
+}
+
+// Input says how logs are read.
+type Input struct {
+	VerifyChecksum bool
+	ForceRead      bool
+	ForceIfOpen    bool
+	// MaxEventSize is --binlog-row-event-max-size.
+	MaxEventSize uint64
+	KeyringFile  string
+}
+
+// Selection says which events are wanted.
+type Selection struct {
+	StartPosition, StopPosition uint64
+	// StartTime and StopTime are Unix seconds, after the reference's own
+	// conversion. Unset, they are 0 and math.MaxInt64.
+	StartTime, StopTime int64
+	Offset              uint64
+	// Database is nil without -d.
+	Database *string
+	// RewriteDB maps old names to new ones.
+	RewriteDB    map[string]string
+	ServerID     uint32
+	ServerIDBits uint
+	// IncludeGTIDs and ExcludeGTIDs are the unparsed sets, nil when not given.
+	IncludeGTIDs, ExcludeGTIDs *string
+	SkipGTIDs                  bool
+	RequireRowFormat           bool
+
+	// Tables and ExcludeTables are DB.TABLE patterns.
+	Tables, ExcludeTables []string
+	// Operations holds "insert", "update" and "delete"; empty means all.
+	Operations              []string
+	ThreadIDs               []uint32
+	StartMarker, StopMarker string
+}
+
+// Base64Mode is a value of --base64-output.
+type Base64Mode int
+
+// The values of --base64-output. Unspecified becomes Base64Auto.
+const (
+	Base64Auto Base64Mode = iota
+	Base64Never
+	Base64DecodeRows
+)
+
+// Text shapes the default output.
+type Text struct {
+	Verbose            int
+	Base64             Base64Mode
+	Hexdump            bool
+	ShortForm          bool
+	PrintTableMetadata bool
+	DisableLogBin      bool
+	Idempotent         bool
+	// Charset is nil without --set-charset.
+	Charset *string
+	// LocalLoadDir is -l; nil means the temporary directory.
+	LocalLoadDir *string
+	// MaxStatementSize splits BINLOG statements; 0 leaves them whole.
+	MaxStatementSize uint64
+}
+
+// DumpMode is how logs are asked of a server.
+type DumpMode int
+
+// The dump modes. DumpNone reads local files.
+const (
+	DumpNone DumpMode = iota
+	DumpByPosition
+	DumpByGTID
+)
+
+// Remote says what to ask of a server.
+type Remote struct {
+	Mode      DumpMode
+	Raw       bool
+	ToLastLog bool
+	StopNever bool
+	// ServerID is --connection-server-id or its older spelling; -1 when unset.
+	ServerID  int64
+	Reconnect bool
+}
+
+// Connection says how to reach and log in to a server. Strings are empty when
+// not given; the environment's defaults are already applied.
+type Connection struct {
+	Host, Socket, BindAddress string
+	Port                      uint
+	// Protocol is "", "TCP", "SOCKET", "PIPE" or "MEMORY".
+	Protocol string
+	User     string
+	// Password comes from an option, the prompt or MYSQL_PWD.
+	Password            string
+	DefaultAuth         string
+	ServerPublicKeyPath string
+	GetServerPublicKey  bool
+
+	// SSLMode is "", "DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA" or
+	// "VERIFY_IDENTITY", after the older and MariaDB spellings are folded in.
+	SSLMode                           string
+	SSLCA, SSLCAPath, SSLCert, SSLKey string
+	SSLCipher, SSLCRL, SSLCRLPath     string
+	// SSLFIPSMode is "", "OFF", "ON" or "STRICT".
+	SSLFIPSMode                     string
+	TLSVersion, TLSCiphersuites     *string
+	TLSServerName                   string
+	SSLSessionData                  string
+	SSLSessionContinueOnFailedReuse bool
+
+	Compress              bool
+	CompressionAlgorithms string
+	ZstdLevel             uint
+}
+
+// Plugin chooses and configures an output format.
+type Plugin struct {
+	// Format is empty for mysqlbinlog's own text.
+	Format string
+	// Options are the KEY=VALUE arguments of --format-option, in order.
+	Options []string
+	// Help is --help given with --format; List is --list-formats. Neither needs a log.
+	Help, List       bool
+	SchemaFiles      []string
+	SchemaFromServer bool
+}
+
+// MariaDB holds the options that only mariadb-binlog has.
+type MariaDB struct {
+	// StartGTIDs and StopGTIDs are the positions given as GTID lists.
+	StartGTIDs, StopGTIDs        string
+	DoDomainIDs, IgnoreDomainIDs *string
+	DoServerIDs, IgnoreServerIDs *string
+	// Table is -T; nil when not given.
+	Table                  *string
+	GTIDStrictMode         bool
+	PrintRowCount          bool
+	PrintRowEventPositions bool
+	SkipAnnotateRows       bool
+	Flashback              bool
+}
