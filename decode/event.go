@@ -1,0 +1,197 @@
+// Package decode turns the bytes of MySQL and MariaDB binary logs into events,
+// rows and values.
+//
+// An Event is a view over bytes, and is parsed further only on request. Byte
+// slices in what its methods return point into those same bytes and are valid
+// for as long as they are; a Format and a TableMap own their memory. No input
+// makes a parser panic or allocate out of proportion to the input's size.
+package decode
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"iter"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode/internal/cursor"
+)
+
+// Magic opens every log file that is not encrypted.
+const Magic = "\xfebin"
+
+// Sizes of the parts that all events share.
+const (
+	HeaderSize   = 19
+	ChecksumSize = 4
+)
+
+// Flags of an event's header.
+const (
+	FlagInUse          = 0x01 // on a format event: the log was not closed
+	FlagThreadSpecific = 0x04 // the statement depends on its connection
+	FlagSuppressUse    = 0x08 // the statement needs no USE before it
+	FlagArtificial     = 0x20 // made up for a replica, in no log of the source
+	FlagRelayLog       = 0x40 // written by the replica itself
+	FlagIgnorable      = 0x80 // may be skipped by a reader that does not know it
+)
+
+// Errors of the parsers.
+var (
+	ErrMalformed = errors.New("malformed event")
+	ErrTruncated = errors.New("log ends inside an event")
+	ErrNotBinlog = errors.New("not a binary log")
+)
+
+// Header is the start of every event.
+type Header struct {
+	Timestamp uint32
+	ServerID  uint32
+	Size      uint32
+	// EndPosition is where the event ends in the log of the server that wrote
+	// it, modulo 4 GiB.
+	EndPosition uint32
+	Flags       uint16
+	Type        EventType
+}
+
+// Offsets of the header's fields.
+const (
+	typeOffset        = 4
+	serverIDOffset    = 5
+	sizeOffset        = 9
+	endPositionOffset = 13
+	flagsOffset       = 17
+)
+
+// ParseHeader reads the header from raw, which holds at least HeaderSize bytes.
+func ParseHeader(raw []byte) Header {
+	raw = raw[:HeaderSize]
+	return Header{
+		Timestamp:   binary.LittleEndian.Uint32(raw),
+		Type:        EventType(raw[typeOffset]),
+		ServerID:    binary.LittleEndian.Uint32(raw[serverIDOffset:]),
+		Size:        binary.LittleEndian.Uint32(raw[sizeOffset:]),
+		EndPosition: binary.LittleEndian.Uint32(raw[endPositionOffset:]),
+		Flags:       binary.LittleEndian.Uint16(raw[flagsOffset:]),
+	}
+}
+
+// Append appends the header's HeaderSize bytes to dst.
+func (h Header) Append(dst []byte) []byte {
+	dst = append(binary.LittleEndian.AppendUint32(dst, h.Timestamp), byte(h.Type))
+	dst = binary.LittleEndian.AppendUint32(dst, h.ServerID)
+	dst = binary.LittleEndian.AppendUint32(dst, h.Size)
+	dst = binary.LittleEndian.AppendUint32(dst, h.EndPosition)
+	return binary.LittleEndian.AppendUint16(dst, h.Flags)
+}
+
+// Event is one event's bytes with the format that they are in.
+type Event struct {
+	Header
+	// Raw is the whole event, from its header to its checksum.
+	Raw    []byte
+	Format *Format
+}
+
+// NewEvent returns the event that raw holds. format is that of the latest
+// format event; if raw is a format event, the result carries the new Format.
+func NewEvent(raw []byte, format *Format) (Event, error) {
+	if len(raw) < HeaderSize {
+		return Event{}, ErrTruncated
+	}
+	event := Event{Header: ParseHeader(raw), Raw: raw, Format: format}
+	if event.Type == FormatEvent {
+		own, err := parseFormat(raw)
+		if err != nil {
+			return event, err
+		}
+		event.Format = own
+	}
+	if len(raw) < HeaderSize+event.Format.checksumSize() {
+		return event, ErrMalformed
+	}
+	return event, nil
+}
+
+// Events iterates over a whole log held in memory, and stops after an error.
+// It does not open transaction payloads or verify checksums.
+func Events(log []byte) iter.Seq2[Event, error] {
+	return func(yield func(Event, error) bool) {
+		rest, found := bytes.CutPrefix(log, []byte(Magic))
+		if !found {
+			yield(Event{}, ErrNotBinlog)
+			return
+		}
+		format := InitialFormat()
+		for len(rest) > 0 {
+			if len(rest) < HeaderSize || uint64(ParseHeader(rest).Size) > uint64(len(rest)) {
+				yield(Event{}, ErrTruncated)
+				return
+			}
+			event, err := NewEvent(rest[:ParseHeader(rest).Size], format)
+			if !yield(event, err) || err != nil {
+				return
+			}
+			format, rest = event.Format, rest[event.Size:]
+		}
+	}
+}
+
+// Body is what lies between the header and the checksum.
+func (e *Event) Body() []byte {
+	start, end := int(e.Format.HeaderLength), len(e.Raw)-e.Format.checksumSize()
+	if start > end {
+		return nil
+	}
+	return e.Raw[start:end]
+}
+
+// Checksum returns the stored CRC-32, if the log has checksums.
+func (e *Event) Checksum() (sum uint32, present bool) {
+	if !e.Format.Checksums {
+		return 0, false
+	}
+	return binary.LittleEndian.Uint32(e.Raw[len(e.Raw)-ChecksumSize:]), true
+}
+
+// ChecksumMatches reports whether the event has no checksum or the right one.
+func (e *Event) ChecksumMatches() bool {
+	stored, present := e.Checksum()
+	return !present || stored == e.computeChecksum()
+}
+
+// Seal makes the size field and the checksum agree with a Raw that was edited.
+func (e *Event) Seal() {
+	e.Size = uint32(len(e.Raw))
+	binary.LittleEndian.PutUint32(e.Raw[sizeOffset:], e.Size)
+	if e.Format.Checksums {
+		binary.LittleEndian.PutUint32(e.Raw[len(e.Raw)-ChecksumSize:], e.computeChecksum())
+	}
+}
+
+func (e *Event) computeChecksum() uint32 {
+	covered := e.Raw[:len(e.Raw)-ChecksumSize]
+	if e.Type == FormatEvent && covered[flagsOffset]&FlagInUse != 0 {
+		// The server sets and clears this flag without touching the checksum.
+		covered = bytes.Clone(covered)
+		covered[flagsOffset] &^= FlagInUse
+	}
+	return crc32.ChecksumIEEE(covered)
+}
+
+// splice builds in dst an unsealed copy of the event in which the bytes from
+// start to end are replaced.
+func (e *Event) splice(dst []byte, start, end int, replacement []byte) Event {
+	edited := *e
+	edited.Raw = append(append(append(dst[:0], e.Raw[:start]...), replacement...), e.Raw[end:]...)
+	return edited
+}
+
+func result[T any](value T, c *cursor.Cursor) (T, error) {
+	if c.Failed() {
+		var zero T
+		return zero, ErrMalformed
+	}
+	return value, nil
+}

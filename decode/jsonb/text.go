@@ -1,0 +1,162 @@
+package jsonb
+
+import (
+	"bytes"
+	"encoding/base64"
+	"math"
+	"strconv"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
+)
+
+// maxGrowth bounds a document's text by its size. Only a forged document, whose
+// entries share one value, can reach it; unbounded, that text grows exponentially.
+const maxGrowth = 16
+
+// AppendText appends the text that a MySQL server gives for v.
+func (v *Value) AppendText(dst []byte) ([]byte, error) {
+	return v.appendText(dst, MaxDepth, len(dst)+maxGrowth*len(v.Data)+1024)
+}
+
+func (v *Value) appendText(dst []byte, depth, limit int) ([]byte, error) {
+	switch v.Kind {
+	case Null:
+		return append(dst, "null"...), nil
+	case False:
+		return append(dst, "false"...), nil
+	case True:
+		return append(dst, "true"...), nil
+	case Int:
+		return digits.AppendInt(dst, v.Int()), nil
+	case Uint:
+		return digits.Append(dst, v.Uint()), nil
+	case Double:
+		return AppendDouble(dst, v.Double()), nil
+	case String:
+		return AppendQuoted(dst, v.Data), nil
+	case Opaque:
+		return v.appendOpaque(dst)
+	default:
+		return v.appendContainer(dst, depth, limit)
+	}
+}
+
+func (v *Value) appendContainer(dst []byte, depth, limit int) ([]byte, error) {
+	if depth == 0 {
+		return dst, ErrTooDeep
+	}
+	brackets := "[]"
+	if v.Kind == Object {
+		brackets = "{}"
+	}
+	dst = append(dst, brackets[0])
+	for i := range v.Len() {
+		if len(dst) > limit {
+			return dst, ErrMalformed
+		}
+		if i > 0 {
+			dst = append(dst, ", "...)
+		}
+		if v.Kind == Object {
+			key, err := v.Key(i)
+			if err != nil {
+				return dst, err
+			}
+			dst = append(AppendQuoted(dst, key), ": "...)
+		}
+		element, err := v.Element(i)
+		if err != nil {
+			return dst, err
+		}
+		if dst, err = element.appendText(dst, depth-1, limit); err != nil {
+			return dst, err
+		}
+	}
+	return append(dst, brackets[1]), nil
+}
+
+// Servers break base64 into lines of 76 characters, which is this many bytes.
+const base64LineBytes = 57
+
+func (v *Value) appendOpaque(dst []byte) ([]byte, error) {
+	switch v.SQLType {
+	case decode.TypeDecimal:
+		if len(v.Data) >= 2 {
+			if text, ok := decode.AppendDecimal(dst, v.Data[2:], int(v.Data[0]), int(v.Data[1])); ok {
+				return text, nil
+			}
+		}
+		return dst, ErrMalformed
+	case decode.TypeDate, decode.TypeTime, decode.TypeDatetime, decode.TypeTimestamp:
+		if len(v.Data) != 8 {
+			return dst, ErrMalformed
+		}
+		return append(v.appendTemporal(append(dst, '"')), '"'), nil
+	case decode.TypeVarString:
+		return AppendQuoted(dst, v.Data), nil
+	default:
+		dst = append(digits.Append(append(dst, `"base64:type`...), uint64(v.SQLType)), ':')
+		data := v.Data
+		for ; len(data) > base64LineBytes; data = data[base64LineBytes:] {
+			dst = append(base64.StdEncoding.AppendEncode(dst, data[:base64LineBytes]), '\n')
+		}
+		return append(base64.StdEncoding.AppendEncode(dst, data), '"'), nil
+	}
+}
+
+func (v *Value) appendTemporal(dst []byte) []byte {
+	if v.SQLType == decode.TypeTime {
+		t := decode.UnpackTime(v.Int())
+		return t.AppendTime(dst, 6)
+	}
+	t := decode.UnpackDatetime(v.Int())
+	if v.SQLType == decode.TypeDate {
+		return t.AppendDate(dst)
+	}
+	return t.AppendDatetime(dst, 6)
+}
+
+// AppendQuoted appends text as a JSON string, with the escapes that servers use.
+func AppendQuoted(dst, text []byte) []byte {
+	const hex = "0123456789abcdef"
+	dst = append(dst, '"')
+	start := 0
+	for i, b := range text {
+		if b >= ' ' && b != '"' && b != '\\' {
+			continue
+		}
+		dst, start = append(append(dst, text[start:i]...), '\\'), i+1
+		switch b {
+		case '"', '\\':
+			dst = append(dst, b)
+		case '\b', '\t', '\n', '\f', '\r':
+			dst = append(dst, "btn?fr"[b-'\b'])
+		default:
+			dst = append(dst, 'u', '0', '0', hex[b>>4], hex[b&15])
+		}
+	}
+	return append(append(dst, text[start:]...), '"')
+}
+
+// AppendDouble appends a double as servers write it inside JSON: the fewest
+// digits that read back the same, and always a point or an exponent.
+func AppendDouble(dst []byte, number float64) []byte {
+	if math.IsNaN(number) || math.IsInf(number, 0) {
+		return append(dst, "0.0"...)
+	}
+	start := len(dst)
+	size := math.Abs(number)
+	if hasFraction := size != math.Trunc(size); size == 0 || size >= 1e-15 && (size < 1e15 || hasFraction) {
+		if dst = strconv.AppendFloat(dst, number, 'f', -1, 64); !hasFraction {
+			dst = append(dst, ".0"...)
+		}
+		return dst
+	}
+	// These exponents have two digits or more, so only the plus is in the way.
+	dst = strconv.AppendFloat(dst, number, 'e', -1, 64)
+	if plus := bytes.IndexByte(dst[start:], '+'); plus >= 0 {
+		dst = append(dst[:start+plus], dst[start+plus+1:]...)
+	}
+	return dst
+}

@@ -1,0 +1,159 @@
+package decode
+
+import (
+	"bytes"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode/internal/cursor"
+)
+
+// Query is a statement logged as text.
+//
+//	thread 4 | seconds 4 | database length 1 | error 2 | status length 2 |
+//	(LOAD DATA only: file 4 | name start 4 | name end 4 | duplicates 1) |
+//	status variables | database | NUL | SQL
+type Query struct {
+	ThreadID    uint32
+	ExecSeconds uint32
+	ErrorCode   uint16
+	// StatusVariables is parsed by ParseSession.
+	StatusVariables []byte
+	Database        []byte
+	// SQL is in the client character set of the Session.
+	SQL []byte
+	// Load is set for an ExecuteLoadEvent.
+	Load Load
+}
+
+// Load ties a LOAD DATA statement to the file that earlier events carried.
+type Load struct {
+	FileID uint32
+	// SQL[NameStart:NameEnd] is the clause from before INFILE to after INTO.
+	NameStart, NameEnd uint32
+	Duplicates         Duplicates
+}
+
+// Duplicates is what LOAD DATA does with a row whose key exists.
+type Duplicates uint8
+
+// The ways to treat duplicates.
+const (
+	DuplicatesError Duplicates = iota
+	DuplicatesIgnore
+	DuplicatesReplace
+)
+
+const (
+	queryDatabaseLengthOffset = 8
+	queryPostHeaderBefore50   = 11
+)
+
+// Query parses a QueryEvent or an ExecuteLoadEvent.
+func (e *Event) Query() (q Query, err error) {
+	c := cursor.New(e.Body())
+	fixed := cursor.New(c.Bytes(e.Format.postHeaderLength(e.Type)))
+	hasStatus := fixed.Len() > queryPostHeaderBefore50
+	q.ThreadID, q.ExecSeconds = fixed.Uint32(), fixed.Uint32()
+	databaseLength := fixed.Uint8()
+	q.ErrorCode = fixed.Uint16()
+	if hasStatus {
+		q.StatusVariables = c.Bytes(uint64(fixed.Uint16()))
+	}
+	q.Database = c.Bytes(uint64(databaseLength))
+	c.Uint8()
+	q.SQL = c.Rest()
+	if e.Type == ExecuteLoadEvent {
+		q.Load = Load{fixed.Uint32(), fixed.Uint32(), fixed.Uint32(), Duplicates(fixed.Uint8())}
+		if q.Load.NameStart > q.Load.NameEnd || uint64(q.Load.NameEnd) > uint64(len(q.SQL)) || q.Load.Duplicates > DuplicatesReplace {
+			c.Fail()
+		}
+	}
+	if c.Failed() || fixed.Failed() {
+		return Query{}, ErrMalformed
+	}
+	return q, nil
+}
+
+// Control is the part that a statement plays in a transaction.
+type Control uint8
+
+// The statements that servers write to mark transactions.
+const (
+	NotControl Control = iota
+	Begin
+	Commit
+	Rollback
+	Savepoint
+	RollbackToSavepoint
+	XAStart
+	XAEnd
+	XACommit
+	XARollback
+)
+
+var controlPrefixes = [...]struct {
+	text    string
+	control Control
+}{
+	{"SAVEPOINT ", Savepoint}, {"ROLLBACK TO ", RollbackToSavepoint},
+	{"XA START ", XAStart}, {"XA END ", XAEnd}, {"XA COMMIT ", XACommit}, {"XA ROLLBACK ", XARollback},
+}
+
+// Control classifies the statement. Servers generate these statements
+// themselves, so there is one spelling of each.
+func (q *Query) Control() Control {
+	switch string(q.SQL) {
+	case "BEGIN":
+		return Begin
+	case "COMMIT":
+		return Commit
+	case "ROLLBACK":
+		return Rollback
+	}
+	if len(q.SQL) == 0 || q.SQL[0] != 'S' && q.SQL[0] != 'R' && q.SQL[0] != 'X' {
+		return NotControl
+	}
+	for _, prefix := range controlPrefixes {
+		if bytes.HasPrefix(q.SQL, []byte(prefix.text)) {
+			return prefix.control
+		}
+	}
+	return NotControl
+}
+
+// RowsQuery returns the SQL that a RowsQueryEvent or an AnnotateRowsEvent
+// records for the rows after it.
+func (e *Event) RowsQuery() ([]byte, error) {
+	c := cursor.New(e.Body())
+	if e.Type == RowsQueryEvent {
+		c.Bytes(e.Format.postHeaderLength(e.Type) + 1) // a length byte, too small to be of use
+	}
+	return result(c.Rest(), &c)
+}
+
+// WithDatabase returns a copy of a query, LOAD DATA or table map event, built
+// in buffer, that names another database. The name has at most 255 bytes.
+func (e *Event) WithDatabase(buffer []byte, name string) (Event, error) {
+	start := int(e.Format.HeaderLength) + int(e.Format.postHeaderLength(e.Type))
+	var lengthAt int
+	if e.Type == TableMapEvent {
+		if _, _, _, err := e.TableName(); err != nil {
+			return Event{}, err
+		}
+		lengthAt = start
+		start++
+	} else {
+		q, err := e.Query()
+		if err != nil {
+			return Event{}, err
+		}
+		lengthAt = int(e.Format.HeaderLength) + queryDatabaseLengthOffset
+		start += len(q.StatusVariables)
+	}
+	if len(name) > 255 {
+		return Event{}, ErrMalformed
+	}
+	renamed := e.splice(buffer, start, start+int(e.Raw[lengthAt]), []byte(name))
+	renamed.Raw[lengthAt] = byte(len(name))
+	renamed.Seal()
+	return renamed, nil
+}
