@@ -1,0 +1,162 @@
+package options
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits of our own options.
+const (
+	maxWorkers       = 256
+	minStatementSize = 1024
+)
+
+func extensionOptions() []option {
+	return []option{
+		{name: "compat", placeholder: "TOOL", then: (*parser).onCompat,
+			help: "The tool to stand in for: 5.7, 8.0, 8.4, 9.7 or mariadb. Also read from MYSQLBINLOG_COMPAT."},
+		{name: "format", placeholder: "NAME", then: needsText("format"),
+			help: "Write with an output plugin, such as json, summary or reverse-sql. Add --help to see its options."},
+		{name: "format-option", placeholder: "KEY=VALUE", then: (*parser).onFormatOption,
+			help: "Set one of the plugin's options. Repeatable."},
+		{name: "list-formats", kind: kindAction, help: "List the plugins that can be found."},
+		{name: "schema-file", placeholder: "FILE", then: needsText("schema-file"),
+			help: "Give plugins the table definitions in this output of mysqldump --no-data. Repeatable."},
+		{name: "schema-from-server", kind: kindBool,
+			help: "Give plugins the table definitions of the server that the connection options name."},
+		{name: "table", placeholder: "DB.TABLE", then: tablePattern("table"),
+			help: "Keep only changes to matching tables; * and ? are wildcards. Repeatable."},
+		{name: "exclude-table", placeholder: "DB.TABLE", then: tablePattern("exclude-table"),
+			help: "Drop changes to matching tables. Repeatable."},
+		{name: "operation", placeholder: "LIST", then: (*parser).onOperation,
+			help: "Keep only these kinds of change: insert, update, delete."},
+		{name: "thread-id", placeholder: "LIST", then: (*parser).onThreadID,
+			help: "Keep only the transactions of these connections."},
+		{name: "start-marker", placeholder: "TEXT", then: needsText("start-marker"),
+			help: "Begin at the logged statement that contains this text."},
+		{name: "stop-marker", placeholder: "TEXT", then: needsText("stop-marker"),
+			help: "End at the logged statement that contains this text."},
+		{name: "reconnect", kind: kindBool,
+			help: "With --stop-never, outlast restarts and lost connections. With --raw, continue the copies found."},
+		{name: "keyring-file", placeholder: "FILE", then: needsText("keyring-file"),
+			help: "Read encrypted logs with the keys in this keyring."},
+		{name: "strict", kind: kindBool,
+			help: "Fail on whatever would lose data: bad checksums, missing or cut logs, a range that splits a transaction."},
+		{name: "check", kind: kindBool, help: "Make the checks of --strict and print only a report."},
+		{name: "max-statement-size", placeholder: "SIZE", kind: kindUnsigned, most: math.MaxUint64,
+			help: "Split BINLOG statements larger than this, such as 16M, so that they fit max_allowed_packet."},
+		{name: "workers", placeholder: "N", kind: kindUnsigned, most: maxWorkers,
+			help: "How many threads render the output. 0, the default, means one for each core."},
+	}
+}
+
+// needsText refuses an empty value, which an unset shell variable would otherwise turn into "no filter".
+func needsText(name string) func(*parser, string) error {
+	return func(p *parser, text string) error {
+		if p.negated {
+			p.value(name).given = nil
+		} else if text == "" {
+			return p.refuse("--%s needs a value.", name)
+		}
+		return nil
+	}
+}
+
+func tablePattern(name string) func(*parser, string) error {
+	return func(p *parser, text string) error {
+		if database, table, _ := strings.Cut(text, "."); database == "" || table == "" {
+			return p.refuse("--%s takes DB.TABLE, not %q. For a table in any database, write '*.TABLE'.", name, text)
+		}
+		return nil
+	}
+}
+
+func (p *parser) onFormatOption(text string) error {
+	if key, _, found := strings.Cut(text, "="); !found || key == "" {
+		return p.refuse("--format-option takes KEY=VALUE, not %q.", text)
+	}
+	return nil
+}
+
+func (p *parser) onOperation(text string) error {
+	s := &p.cfg.Selection
+	for word := range strings.SplitSeq(text, ",") {
+		word = strings.ToLower(strings.TrimSpace(word))
+		if word != "insert" && word != "update" && word != "delete" {
+			return p.refuse("--operation takes a list of insert, update and delete, not %q.", text)
+		}
+		if !slices.Contains(s.Operations, word) {
+			s.Operations = append(s.Operations, word)
+		}
+	}
+	return nil
+}
+
+func (p *parser) onThreadID(text string) error {
+	for word := range strings.SplitSeq(text, ",") {
+		id, err := strconv.ParseUint(strings.TrimSpace(word), 10, 32)
+		if err != nil {
+			return p.refuse("--thread-id takes a list of numbers up to %d, not %q.", uint32(math.MaxUint32), text)
+		}
+		p.cfg.Selection.ThreadIDs = append(p.cfg.Selection.ThreadIDs, uint32(id))
+	}
+	return nil
+}
+
+func (p *parser) fillExtensions() {
+	c := p.cfg
+	c.Plugin = Plugin{
+		Format:           p.text("format"),
+		Options:          p.value("format-option").given,
+		Help:             p.given("help") && p.given("format"),
+		List:             p.given("list-formats"),
+		SchemaFiles:      p.value("schema-file").given,
+		SchemaFromServer: p.on("schema-from-server"),
+	}
+	if table := p.value("table"); table.extension {
+		c.Selection.Tables = table.given
+	}
+	c.Selection.ExcludeTables = p.value("exclude-table").given
+	c.Selection.StartMarker, c.Selection.StopMarker = p.text("start-marker"), p.text("stop-marker")
+	c.Remote.Reconnect, c.Input.KeyringFile = p.on("reconnect"), p.text("keyring-file")
+	c.Strict, c.Check, c.Workers = p.on("strict"), p.on("check"), int(p.number("workers"))
+	c.Text.MaxStatementSize = p.number("max-statement-size")
+}
+
+// inEffect reports whether an option was given and not turned off again.
+func (p *parser) inEffect(name string) bool {
+	if kind := p.value(name).kind; kind == kindBool || kind == kindUnsigned {
+		return p.on(name)
+	}
+	return p.given(name)
+}
+
+// checkExtensions refuses combinations in which one of our options could not do what it says.
+func (p *parser) checkExtensions() error {
+	conflicts := []struct{ option, others, reason string }{
+		{"raw", "format table exclude-table operation thread-id start-marker stop-marker max-statement-size strict check",
+			"--raw copies whole logs unchanged"},
+		{"check", "format stop-never", "--check prints one report at the end"},
+		{"format", "max-statement-size flashback", "that option shapes the default text only"},
+	}
+	for _, c := range conflicts {
+		for other := range strings.FieldsSeq(c.others) {
+			ours := p.value(c.option).extension || p.value(other).extension
+			if ours && p.inEffect(c.option) && p.inEffect(other) {
+				return p.refuse("--%s cannot be used with --%s: %s.", c.option, other, c.reason)
+			}
+		}
+	}
+	c := p.cfg
+	switch size := c.Text.MaxStatementSize; {
+	case c.Plugin.Format == "" && p.given("format-option"):
+		return p.refuse("--format-option needs --format.")
+	case c.Remote.Reconnect && (c.Remote.Mode == DumpNone || !c.Remote.StopNever && !c.Remote.Raw):
+		return p.refuse("--reconnect needs --read-from-remote-server with --stop-never or --raw.")
+	case size != 0 && size < minStatementSize:
+		return p.refuse("--max-statement-size=%d is below the least size, 1K. It takes bytes, or a suffix as in 16M.", size)
+	}
+	return nil
+}

@@ -1,0 +1,202 @@
+package options
+
+import (
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// argument is one word of the command line or one line of an option file.
+type argument struct {
+	text string
+	// index is the word's place in the process's arguments; 0 for a file's line.
+	index int
+}
+
+// scan resolves MySQL's spellings and hands pflag one name and value at a time,
+// because the reference acts on each option, and may exit, as it meets it.
+func (p *parser) scan(args []argument) error {
+	p.pending = args
+	for len(p.pending) > 0 {
+		text := p.take()
+		var err error
+		switch {
+		case text == "--":
+			for len(p.pending) > 0 {
+				p.cfg.Logs = append(p.cfg.Logs, p.take())
+			}
+		case strings.HasPrefix(text, "--"):
+			err = p.longOption(text[2:])
+		case len(text) > 1 && text[0] == '-':
+			err = p.shortOptions(text[1:])
+		default:
+			p.cfg.Logs = append(p.cfg.Logs, text)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *parser) take() string {
+	p.current, p.pending = p.pending[0], p.pending[1:]
+	return p.current.text
+}
+
+// canTake reports whether a value follows. An option file's last line cannot take one from the command line.
+func (p *parser) canTake() bool {
+	return len(p.pending) > 0 && (p.current.index == 0) == (p.pending[0].index == 0)
+}
+
+func (p *parser) shortOptions(letters string) error {
+	for letters != "" {
+		letter := letters[:1]
+		letters = letters[1:]
+		flag := p.flags.ShorthandLookup(letter)
+		if flag == nil {
+			return p.fail(exitUnknownOption, "%s: unknown option '-%s'", p.path, letter)
+		}
+		v := valueOf(flag)
+		var err error
+		switch {
+		case v.kind == kindDisabled:
+			return p.fail(exitDisabled, "%s: Option '-%s' %s", p.path, letter, p.tool.Disabled)
+		case v.kind == kindBool || v.kind == kindAction:
+			err = p.flags.Set(v.name, "1")
+		case letters != "":
+			return p.flags.Set(v.name, letters)
+		case v.kind == kindPassword:
+			return p.promptForPassword()
+		case p.canTake():
+			return p.flags.Set(v.name, p.take())
+		default:
+			return p.fail(exitNeedsArgument, "%s: option '-%s' requires an argument", p.path, letter)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// spelling is a long option as it was written.
+type spelling struct {
+	// whole is all that follows the two dashes.
+	whole, name, text string
+	hasText, loose    bool
+	// prefix is the one that stood next to the name: skip, enable and so on.
+	prefix string
+}
+
+func (p *parser) longOption(whole string) error {
+	s := spelling{whole: whole}
+	s.name, s.text, s.hasText = strings.Cut(whole, "=")
+	v, err := p.resolve(&s)
+	if err != nil {
+		return err
+	}
+	if v == nil {
+		return p.unknown(s)
+	}
+	switch s.prefix {
+	case "skip", "disable":
+		s.text, s.hasText = boolDigit(s.text == "0"), true
+	case "enable":
+		s.text, s.hasText = boolDigit(s.text != "0"), true
+	}
+	p.negated = s.text == "0" && s.prefix != "" && s.prefix != "loose" && s.prefix != "maximum"
+	defer func() { p.negated = false }()
+	return p.apply(v, s)
+}
+
+func boolDigit(on bool) string {
+	if on {
+		return "1"
+	}
+	return "0"
+}
+
+func (p *parser) apply(v *value, s spelling) error {
+	switch {
+	case v.kind == kindDisabled && s.loose:
+		p.warn("%s: Option '%s' %s", p.path, s.name, p.tool.Disabled)
+		return nil
+	case v.kind == kindDisabled:
+		return p.fail(exitDisabled, "%s: Option '%s' %s", p.path, s.name, p.tool.Disabled)
+	case v.kind == kindAction && s.hasText:
+		return p.fail(exitTakesNoArgument, "%s: option '--%s' cannot take an argument", p.path, v.name)
+	case s.hasText:
+		return p.flags.Set(v.name, s.text)
+	case v.kind == kindAction || v.kind == kindBool:
+		return p.flags.Set(v.name, "1")
+	case v.kind == kindPassword:
+		return p.promptForPassword()
+	case p.canTake():
+		return p.flags.Set(v.name, p.take())
+	}
+	return p.fail(exitNeedsArgument, "%s: option '--%s' requires an argument", p.path, v.name)
+}
+
+// resolve strips prefixes until what is left names an option. It returns nil when nothing does.
+func (p *parser) resolve(s *spelling) (*value, error) {
+	for {
+		if v, err := p.find(s); v != nil || err != nil {
+			return v, err
+		}
+		end := strings.IndexAny(s.name, "-_")
+		if end < 0 || !p.isPrefix(s.name[:end]) {
+			return nil, nil
+		}
+		s.prefix, s.name = s.name[:end], s.name[end+1:]
+		s.loose = s.loose || s.prefix == "loose"
+	}
+}
+
+func (p *parser) isPrefix(word string) bool {
+	switch word {
+	case "skip", "disable", "enable", "maximum", "loose":
+		return true
+	}
+	return false
+}
+
+// find looks a name up. The reference's own names and abbreviations come before ours.
+func (p *parser) find(s *spelling) (*value, error) {
+	var exact *value
+	if flag := p.flags.Lookup(s.name); flag != nil {
+		exact = valueOf(flag)
+	}
+	if p.tool.MariaDBGrammar && (exact == nil || exact.extension) {
+		if v, err := p.findAbbreviated(s); v != nil || err != nil {
+			return v, err
+		}
+	}
+	return exact, nil
+}
+
+func (p *parser) unknown(s spelling) error {
+	// Every other client takes this from [client], so people have it there.
+	if p.current.index == 0 && dashed(s.name) == "default-character-set" {
+		return nil
+	}
+	status, message := exitUnknownOption, "unknown option '--"+s.whole+"'"
+	if s.hasText {
+		status, message = exitUnknownVariable, "unknown variable '"+s.whole+"'"
+	}
+	if p.tool.MariaDBGrammar {
+		message = p.path + ": " + message
+	}
+	if s.loose {
+		p.warn("%s", message)
+		return nil
+	}
+	return p.fail(status, "%s", message)
+}
+
+func dashed(name string) string { return strings.ReplaceAll(name, "_", "-") }
+
+func valueOf(flag *pflag.Flag) *value {
+	v, _ := flag.Value.(*value)
+	return v
+}

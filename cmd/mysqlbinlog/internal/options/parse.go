@@ -1,0 +1,144 @@
+package options
+
+import (
+	"errors"
+	"io"
+	"math"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/pflag"
+
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
+)
+
+// Environment is the process around Parse. Variables come from os.Getenv.
+type Environment struct {
+	// Stdin gives the password of -p when there is no terminal.
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+	// Version is our own version, for --version.
+	Version string
+}
+
+// parser is the state of one reading of the options.
+type parser struct {
+	env  Environment
+	args []string
+	// path is the program as it was called.
+	path  string
+	tool  dialect.CommandLine
+	cfg   *Config
+	flags *pflag.FlagSet
+	files fileCache
+
+	current argument
+	pending []argument
+	// trial marks the silent reading that only looks for --compat.
+	trial bool
+	// negated is set while an option turned off by a prefix is applied.
+	negated bool
+
+	// These follow from several options, of which the last wins.
+	password      *string
+	sslModeChosen bool
+}
+
+// Parse reads args, whose first is the program's path, with the option files
+// and the environment. A nil Config means that the run is over, with that
+// status: help, the version or the error is already printed.
+func Parse(args []string, env Environment) (cfg *Config, status int) {
+	p, err := start(args, env)
+	if err == nil {
+		err = p.run()
+	}
+	if err == nil {
+		return p.cfg, 0
+	}
+	exit := exitFailure
+	if !errors.As(err, &exit) {
+		p.printf("ERROR: %v\n", err)
+	}
+	return nil, int(exit)
+}
+
+func newParser(args []string, env Environment, compat dialect.Name) *parser {
+	p := &parser{env: env, args: args, path: args[0], tool: compat.CommandLine()}
+	p.cfg = &Config{Program: filepath.Base(p.path), Compat: compat}
+	if p.tool.MariaDBGrammar {
+		p.cfg.Program = p.path
+	}
+	p.cfg.Selection.StopTime = math.MaxInt64
+	p.flags = pflag.NewFlagSet(p.path, pflag.ContinueOnError)
+	p.flags.SortFlags = false
+	p.flags.SetNormalizeFunc(func(_ *pflag.FlagSet, name string) pflag.NormalizedName {
+		return pflag.NormalizedName(dashed(name))
+	})
+	for _, o := range optionsOf(p.tool) {
+		short := ""
+		if o.short != 0 {
+			short = string(rune(o.short))
+		}
+		p.flags.VarP(&value{option: o, parser: p, number: o.initial}, o.name, short, o.help)
+	}
+	return p
+}
+
+func (p *parser) run() error {
+	p.cfg.Location = zoneOf(os.LookupEnv("TZ"))
+	args, err := p.withDefaults()
+	if err != nil {
+		return err
+	}
+	if err := p.scan(args); err != nil {
+		return err
+	}
+	p.fill()
+	plugin := p.cfg.Plugin
+	if plugin.Help || plugin.List {
+		return nil
+	}
+	if p.given("help") {
+		return p.print(p.helpPage(), exitSuccess)
+	}
+	if len(p.cfg.Logs) == 0 {
+		return p.print(p.helpPage(), exitFailure)
+	}
+	if err := p.checkExtensions(); err != nil {
+		return err
+	}
+	return p.checkCombinations()
+}
+
+// value returns an option's setting, which is empty if the tool lacks the option.
+func (p *parser) value(name string) *value {
+	if flag := p.flags.Lookup(name); flag != nil {
+		return valueOf(flag)
+	}
+	return &value{option: &option{}}
+}
+
+func (p *parser) given(name string) bool    { return len(p.value(name).given) > 0 }
+func (p *parser) on(name string) bool       { return p.value(name).number != 0 }
+func (p *parser) number(name string) uint64 { return p.value(name).number }
+
+// optional returns an option's last argument, or nil.
+func (p *parser) optional(name string) *string {
+	given := p.value(name).given
+	if len(given) == 0 {
+		return nil
+	}
+	return &given[len(given)-1]
+}
+
+// text returns an option's last argument, with a choice spelled in full.
+func (p *parser) text(name string) string {
+	last := p.optional(name)
+	if last == nil {
+		return ""
+	}
+	if choice, ok := matchChoice(*last, p.value(name).choices); ok {
+		return choice
+	}
+	return *last
+}

@@ -1,0 +1,121 @@
+package dialect
+
+import "math"
+
+// CommandLine is how one tool reads its arguments and words its complaints.
+type CommandLine struct {
+	// Version is the first line of --version. It takes the program, the system,
+	// the machine and our own name.
+	Version string
+	// Options names the tool's options, in the order of its --help.
+	Options string
+	// Groups are the option file groups that it reads.
+	Groups string
+
+	// MariaDBGrammar allows abbreviations and gives MariaDB's messages, number
+	// and date syntax, option files and meanings of shared option names.
+	MariaDBGrammar bool
+	// FullStop ends the parser's messages.
+	FullStop string
+	// Disabled words the refusal of a debugging option.
+	Disabled string
+	// SizeSuffixes are the letters for 1024, 1024², and so on.
+	SizeSuffixes string
+	// ChecksSizeOverflow refuses a size that its suffix takes past 64 bits.
+	ChecksSizeOverflow bool
+	// Errno formats a system error's number and text.
+	Errno string
+
+	// LoginFile reads .mylogin.cnf; NoLoginPaths has the option to leave it out.
+	LoginFile, NoLoginPaths bool
+	// WarnsOfOldOptions is the deprecation of -s and of the names that say master or slave.
+	WarnsOfOldOptions bool
+	// RemoteOption is the current name of the option that picks the dump mode.
+	RemoteOption string
+	// MaxStartPosition is the upper bound of --start-position.
+	MaxStartPosition uint64
+	// LastYear and LastSecond bound the times that convert; later ones become 0.
+	LastYear   int
+	LastSecond int64
+}
+
+const (
+	optionsFirst = "help base64-output bind-address character-sets-dir database rewrite-db debug debug-check " +
+		"debug-info default-auth disable-log-bin force-if-open force-read hexdump host idempotent local-load offset " +
+		"password plugin-dir port protocol read-from-remote-server read-from-remote-master "
+	optionsTLS   = "ssl-ca ssl-capath ssl-cert ssl-cipher ssl-key ssl-crl ssl-crlpath tls-version "
+	optionsRange = "start-datetime start-position stop-datetime stop-never stop-never-slave-server-id " +
+		"connection-server-id stop-position to-last-log user verbose version open-files-limit " +
+		"verify-binlog-checksum binlog-row-event-max-size skip-gtids include-gtids exclude-gtids "
+	options57 = optionsFirst + "raw result-file secure-auth server-id server-id-bits set-charset short-form socket " +
+		"ssl-mode ssl ssl-verify-server-cert " + optionsTLS + optionsRange
+	options8First = optionsFirst + "read-from-remote-source raw result-file server-id server-id-bits set-charset " +
+		"short-form socket server-public-key-path get-server-public-key ssl-mode " + optionsTLS +
+		"ssl-fips-mode tls-ciphersuites ssl-session-data ssl-session-data-continue-on-failed-reuse "
+	options8Last = optionsRange + "print-table-metadata compress compression-algorithms zstd-compression-level " +
+		"require-row-format"
+	optionsMariaDB = "help base64-output character-sets-dir database debug-check debug-info default-auth " +
+		"disable-log-bin flashback force-if-open force-read hexdump host local-load offset password plugin-dir port " +
+		"protocol read-from-remote-server raw result-file print-row-count print-row-event-positions " +
+		"ignore-domain-ids do-domain-ids ignore-server-ids do-server-ids server-id set-charset short-form socket " +
+		"ssl " + optionsTLS + "ssl-verify-server-cert start-datetime start-position gtid-strict-mode stop-datetime " +
+		"stop-never stop-never-slave-server-id stop-position table to-last-log user verbose version open-files-limit " +
+		"binlog-row-event-max-size verify-binlog-checksum rewrite-db skip-annotate-row-events print-table-metadata"
+)
+
+// CommandLine returns the command-line behaviour of the tool.
+func (n Name) CommandLine() CommandLine {
+	c := CommandLine{
+		Version:            "%s  Ver 9.7.1 for %s on %s (%s)",
+		Options:            options8First + "tls-sni-servername " + options8Last,
+		Groups:             "mysqlbinlog client",
+		FullStop:           ".",
+		Disabled:           "was used, but is disabled",
+		SizeSuffixes:       "KMGTPE",
+		ChecksSizeOverflow: true,
+		Errno:              "OS errno %d - %s",
+		LoginFile:          true,
+		NoLoginPaths:       true,
+		WarnsOfOldOptions:  true,
+		RemoteOption:       "read-from-remote-source",
+		MaxStartPosition:   math.MaxUint64,
+		LastYear:           9999,
+		LastSecond:         32536771199,
+	}
+	switch n {
+	case MySQL97:
+	case MySQL84:
+		c.Version = "%s  Ver 8.4.2 for %s on %s (%s)"
+	case MySQL80:
+		c.Version = "%s  Ver 8.0.33 for %s on %s (%s)"
+		c.Options = options8First + options8Last
+		c.NoLoginPaths = false
+	case MySQL57:
+		c = CommandLine{
+			Version:          "%s Ver 3.4 for %s at %s (%s)",
+			Options:          options57,
+			Groups:           c.Groups,
+			Disabled:         "used, but is disabled",
+			SizeSuffixes:     "KMG",
+			Errno:            "Errcode: %d - %s",
+			LoginFile:        true,
+			RemoteOption:     "read-from-remote-master",
+			MaxStartPosition: math.MaxUint32,
+			LastYear:         2038,
+			LastSecond:       math.MaxInt32,
+		}
+	case MariaDB:
+		c = CommandLine{
+			Version:          "%s Ver 3.5 for %s at %s (%s)",
+			Options:          optionsMariaDB,
+			Groups:           "mysqlbinlog mariadb-binlog client client-server client-mariadb",
+			MariaDBGrammar:   true,
+			SizeSuffixes:     "KMGTPE",
+			Errno:            `Errcode: %d "%s"`,
+			MaxStartPosition: math.MaxUint32,
+			LastYear:         2038,
+			LastSecond:       math.MaxInt32,
+		}
+	}
+	return c
+}
