@@ -120,7 +120,7 @@ func FreePort(t T) int {
 	return listener.Addr().(*net.TCPAddr).Port
 }
 
-func (s *Server) arguments() []string {
+func (s *Server) arguments(prefix string) []string {
 	own := []string{
 		"--no-defaults", "--datadir=" + s.DataDir, "--tmpdir=" + s.dir, "--socket=" + s.Socket,
 		"--pid-file=" + filepath.Join(s.dir, "pid"), "--log-error=" + s.errorLogPath(),
@@ -130,6 +130,10 @@ func (s *Server) arguments() []string {
 		"--secure-file-priv=", "--local-infile=1", "--performance-schema=OFF",
 		"--innodb-flush-log-at-trx-commit=0", "--innodb-flush-method=nosync",
 		"--innodb-buffer-pool-load-at-startup=0", "--innodb-buffer-pool-dump-at-shutdown=0",
+	}
+	if s.Version == MySQL57 {
+		// This build does not find its own files.
+		own = append(own, "--lc-messages-dir="+prefix+"/share/mysql", "--plugin-dir="+prefix+"/lib/plugin")
 	}
 	if s.Version.AtLeast(MySQL80) {
 		// The log writer threads spin, which starves a small machine.
@@ -173,7 +177,8 @@ func (s *Server) launch(t T) {
 	for _, stale := range []string{s.errorLogPath(), s.Socket, s.Socket + ".lock"} {
 		_ = os.Remove(stale)
 	}
-	cmd := exec.Command(Tool(t, s.Version, "mysqld"), s.arguments()...)
+	program := Tool(t, s.Version, "mysqld")
+	cmd := exec.Command(program, s.arguments(filepath.Join(program, "..", ".."))...)
 	cmd.Env = []string{"TZ=UTC"}
 	cmd.SysProcAttr = dieWithParent()
 	started, exited := make(chan error), make(chan struct{})
