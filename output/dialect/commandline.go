@@ -26,6 +26,8 @@ type CommandLine struct {
 	// Errno formats a system error's number and text.
 	Errno string
 
+	// Files is how it reads option files.
+	Files OptionFiles
 	// LoginFile reads .mylogin.cnf; NoLoginPaths has the option to leave it out.
 	LoginFile, NoLoginPaths bool
 	// WarnsOfOldOptions is the deprecation of -s and of the names that say master or slave.
@@ -38,6 +40,59 @@ type CommandLine struct {
 	LastYear   int
 	LastSecond int64
 }
+
+// OptionFiles is how one tool reads option files.
+type OptionFiles struct {
+	// NoGroup, BadGroup and BadDirective take the file and line; the last takes the directive first.
+	NoGroup, BadGroup, BadDirective string
+	// TooDeep takes the directive, the file and the line.
+	TooDeep string
+	// Missing and WorldWritable take the file.
+	Missing, WorldWritable string
+	// Fatal follows every error that ends the run.
+	Fatal string
+	// ReportsIncludes says when an included file could not be read to its end.
+	ReportsIncludes bool
+	// LineLength is where a long line is broken in two; 0 is never.
+	LineLength int
+	// InHelp lists the files and groups in --help.
+	InHelp bool
+}
+
+var (
+	optionFiles8 = OptionFiles{
+		NoGroup:         "Found option without preceding group in config file %s at line %d.",
+		BadGroup:        "Wrong group definition in config file %s at line %d.",
+		BadDirective:    "Wrong '!%s' directive in config file %s at line %d.",
+		TooDeep:         "Skipping '%s' directive as maximum include recursion level was reached in file %s at line %d.",
+		Missing:         "Failed to open required defaults file: %s",
+		WorldWritable:   "World-writable config file '%s' is ignored.",
+		Fatal:           "Fatal error in defaults handling. Program aborted!",
+		ReportsIncludes: true,
+		InHelp:          true,
+	}
+	optionFiles57 = OptionFiles{
+		NoGroup:       "Found option without preceding group in config file %s at line %d!",
+		BadGroup:      "Wrong group definition in config file %s at line %d!",
+		BadDirective:  "Wrong '!%s' directive in config file %s at line %d!",
+		TooDeep:       "skipping '%s' directive as maximum includerecursion level was reached in file %s at line %d!",
+		Missing:       "Could not open required defaults file: %s",
+		WorldWritable: "World-writable config file '%s' is ignored.",
+		Fatal:         "Fatal error in defaults handling. Program aborted!",
+		LineLength:    4094,
+	}
+	optionFilesMariaDB = OptionFiles{
+		NoGroup:       "error: Found option without preceding group in config file: %s at line: %d",
+		BadGroup:      "error: Wrong group definition in config file: %s at line %d",
+		BadDirective:  "error: Wrong '!%s' directive in config file: %s at line %d",
+		TooDeep:       "skipping '%s' directive as maximum includerecursion level was reached in file %s at line %d",
+		Missing:       "Could not open required defaults file: %s",
+		WorldWritable: "World-writable config file '%s' is ignored",
+		Fatal:         "Fatal error in defaults handling. Program aborted",
+		LineLength:    4094,
+		InHelp:        true,
+	}
+)
 
 const (
 	optionsFirst = "help base64-output bind-address character-sets-dir database rewrite-db debug debug-check " +
@@ -74,6 +129,7 @@ func (n Name) CommandLine() CommandLine {
 		SizeSuffixes:       "KMGTPE",
 		ChecksSizeOverflow: true,
 		Errno:              "OS errno %d - %s",
+		Files:              optionFiles8,
 		LoginFile:          true,
 		NoLoginPaths:       true,
 		WarnsOfOldOptions:  true,
@@ -98,6 +154,7 @@ func (n Name) CommandLine() CommandLine {
 			Disabled:         "used, but is disabled",
 			SizeSuffixes:     "KMG",
 			Errno:            "Errcode: %d - %s",
+			Files:            optionFiles57,
 			LoginFile:        true,
 			RemoteOption:     "read-from-remote-master",
 			MaxStartPosition: math.MaxUint32,
@@ -106,15 +163,15 @@ func (n Name) CommandLine() CommandLine {
 		}
 	case MariaDB:
 		c = CommandLine{
-			Version:          "%s Ver 3.5 for %s at %s (%s)",
-			Options:          optionsMariaDB,
-			Groups:           "mysqlbinlog mariadb-binlog client client-server client-mariadb",
-			MariaDBGrammar:   true,
-			SizeSuffixes:     "KMGTPE",
-			Errno:            `Errcode: %d "%s"`,
-			MaxStartPosition: math.MaxUint32,
-			LastYear:         2038,
-			LastSecond:       math.MaxInt32,
+			Version:        "%s Ver 3.5 for %s at %s (%s)",
+			Options:        optionsMariaDB,
+			Groups:         "mysqlbinlog mariadb-binlog client client-server client-mariadb",
+			MariaDBGrammar: true,
+			SizeSuffixes:   "KMGTPE",
+			Errno:          `Errcode: %d "%s"`,
+			Files:          optionFilesMariaDB,
+			LastYear:       2038,
+			LastSecond:     math.MaxInt32,
 		}
 	}
 	return c

@@ -1,6 +1,7 @@
 package options
 
 import (
+	"errors"
 	"strings"
 )
 
@@ -31,10 +32,20 @@ func (p *parser) onHelp(string) error {
 			return nil
 		}
 	}
-	return p.print(p.helpPage(), exitSuccess)
+	return p.answer(p.helpPage())
 }
 
-func (p *parser) onVersion(string) error { return p.print(p.versionLine(), exitSuccess) }
+func (p *parser) onVersion(string) error { return p.answer(p.versionLine()) }
+
+// answer prints and ends the run, though MariaDB's tool first reads its other options.
+func (p *parser) answer(text string) error {
+	err := p.print(text, exitSuccess)
+	if p.tool.MariaDBGrammar && errors.Is(err, exitSuccess) {
+		p.answered = true
+		return nil
+	}
+	return err
+}
 
 func (p *parser) onStartTime(text string) (err error) {
 	p.cfg.Selection.StartTime, err = p.instant(text)

@@ -40,9 +40,10 @@ func start(args []string, env Environment) (*parser, error) {
 func askedCompat(args []string, assumed dialect.Name, files fileCache) (asked dialect.Name, ok bool) {
 	p := newParser(args, Environment{Stdout: io.Discard, Stderr: io.Discard}, assumed)
 	p.trial, p.files = true, files
-	if p.pending, _ = p.withDefaults(); p.pending == nil {
-		p.pending = p.commandLine(1)
-	}
+	// A faulty file is reported by the real reading.
+	p.defaults = p.leadingOptions()
+	fromFiles, _ := p.readOptionFiles()
+	p.pending = append(fromFiles, p.commandLine(1)...)
 	for len(p.pending) > 0 && p.pending[0].text != "--" {
 		name, text, hasText := strings.Cut(p.take(), "=")
 		if !hasText && p.takesNextWord(name) && p.canTake() {

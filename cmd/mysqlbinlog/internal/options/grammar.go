@@ -1,6 +1,7 @@
 package options
 
 import (
+	"errors"
 	"strings"
 
 	"github.com/spf13/pflag"
@@ -32,11 +33,21 @@ func (p *parser) scan(args []argument) error {
 		default:
 			p.cfg.Logs = append(p.cfg.Logs, text)
 		}
-		if err != nil {
+		if err := p.postpone(err); err != nil {
 			return err
 		}
 	}
-	return nil
+	return p.postponed
+}
+
+// postpone holds back a syntax error where the tool reports them all and exits with the last.
+func (p *parser) postpone(err error) error {
+	var status exitStatus
+	if p.tool.MariaDBGrammar && errors.As(err, &status) && status > exitFailure {
+		p.postponed = status
+		return nil
+	}
+	return err
 }
 
 func (p *parser) take() string {
@@ -55,7 +66,10 @@ func (p *parser) shortOptions(letters string) error {
 		letters = letters[1:]
 		flag := p.flags.ShorthandLookup(letter)
 		if flag == nil {
-			return p.fail(exitUnknownOption, "%s: unknown option '-%s'", p.path, letter)
+			if err := p.postpone(p.fail(exitUnknownOption, "%s: unknown option '-%s'", p.path, letter)); err != nil {
+				return err
+			}
+			continue
 		}
 		v := valueOf(flag)
 		var err error
@@ -105,7 +119,7 @@ func (p *parser) longOption(whole string) error {
 	case "enable":
 		s.text, s.hasText = boolDigit(s.text != "0"), true
 	}
-	p.negated = s.text == "0" && s.prefix != "" && s.prefix != "loose" && s.prefix != "maximum"
+	p.negated = s.text == "0" && (s.prefix == "skip" || s.prefix == "disable" || s.prefix == "enable")
 	defer func() { p.negated = false }()
 	return p.apply(v, s)
 }
@@ -126,6 +140,8 @@ func (p *parser) apply(v *value, s spelling) error {
 		return p.fail(exitDisabled, "%s: Option '%s' %s", p.path, s.name, p.tool.Disabled)
 	case v.kind == kindAction && s.hasText:
 		return p.fail(exitTakesNoArgument, "%s: option '--%s' cannot take an argument", p.path, v.name)
+	case s.prefix == "autoset" && v.kind != kindAction && v.kind != kindBool:
+		return p.refuseAutoset(v, s)
 	case s.hasText:
 		return p.flags.Set(v.name, s.text)
 	case v.kind == kindAction || v.kind == kindBool:
@@ -158,7 +174,7 @@ func (p *parser) isPrefix(word string) bool {
 	case "skip", "disable", "enable", "maximum", "loose":
 		return true
 	}
-	return false
+	return word == "autoset" && p.tool.MariaDBGrammar
 }
 
 // find looks a name up. The reference's own names and abbreviations come before ours.

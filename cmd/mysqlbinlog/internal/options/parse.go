@@ -31,9 +31,15 @@ type parser struct {
 	cfg   *Config
 	flags *pflag.FlagSet
 	files fileCache
+	// defaults are the leading options that choose the option files.
+	defaults defaultsOptions
 
 	current argument
 	pending []argument
+	// postponed is the last syntax error of a tool that reads on after one.
+	postponed error
+	// answered is set once --help or --version has printed.
+	answered bool
 	// trial marks the silent reading that only looks for --compat.
 	trial bool
 	// negated is set while an option turned off by a prefix is applied.
@@ -42,6 +48,7 @@ type parser struct {
 	// These follow from several options, of which the last wins.
 	password      *string
 	sslModeChosen bool
+	mariadb       mariadbState
 }
 
 // Parse reads args, whose first is the program's path, with the option files
@@ -98,10 +105,16 @@ func (p *parser) run() error {
 	if plugin.Help || plugin.List {
 		return nil
 	}
+	if p.answered {
+		return exitSuccess
+	}
 	if p.given("help") {
 		return p.print(p.helpPage(), exitSuccess)
 	}
 	if len(p.cfg.Logs) == 0 {
+		if p.tool.MariaDBGrammar {
+			return p.refuse("Please provide the log file(s). Run with '--help' for usage instructions.")
+		}
 		return p.print(p.helpPage(), exitFailure)
 	}
 	if err := p.checkExtensions(); err != nil {

@@ -76,7 +76,7 @@ func readHidden(in, out *os.File) []byte {
 // readLine reads byte by byte, to leave what follows for a log on standard input.
 func readLine(in io.Reader) []byte {
 	var line []byte
-	for b := make([]byte, 1); in != nil && len(line) < maxLineLength; {
+	for b := make([]byte, 1); in != nil && len(line) < maxOptionBytes; {
 		if _, err := io.ReadFull(in, b); err != nil || b[0] == '\n' {
 			break
 		}

@@ -1,8 +1,10 @@
 package options
 
 import (
+	"errors"
 	"fmt"
 	"strconv"
+	"syscall"
 )
 
 // exitStatus ends parsing. Whatever there was to say is already printed.
@@ -16,10 +18,8 @@ const (
 	exitAmbiguous       exitStatus = 3
 	exitTakesNoArgument exitStatus = 4
 	exitNeedsArgument   exitStatus = 5
-	exitAmbiguousValue  exitStatus = 6
 	exitUnknownVariable exitStatus = 7
 	exitBadNumber       exitStatus = 9
-	exitNoMaximum       exitStatus = 10
 	exitDisabled        exitStatus = 12
 	exitInvalidArgument exitStatus = 13
 )
@@ -47,6 +47,17 @@ func (p *parser) report(mysqlLevel, mariadbLevel, message string) {
 		return
 	}
 	p.printf("%s: %s %s\n", p.cfg.Program, mysqlLevel, message)
+}
+
+// systemError prints a failed system call as the tool's runtime library does.
+func (p *parser) systemError(what, path string, err error) {
+	var errno syscall.Errno
+	errors.As(err, &errno)
+	text, bell := errno.Error(), ""
+	if p.tool.MariaDBGrammar {
+		bell = "\a"
+	}
+	p.printf("%s%s: %s '%s' ("+p.tool.Errno+")\n", bell, p.cfg.Program, what, path, int(errno), upperASCII(text[:1])+text[1:])
 }
 
 func (p *parser) fail(status exitStatus, format string, args ...any) error {

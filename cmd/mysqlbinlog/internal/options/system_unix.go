@@ -17,4 +17,9 @@ func openTerminal() (in, out *os.File, err error) {
 
 func systemOptionFiles() []string { return []string{"/etc/my.cnf", "/etc/mysql/my.cnf"} }
 
-func loginFileIn(home string) string { return filepath.Join(home, ".mylogin.cnf") }
+func defaultLoginFile() string {
+	if home := os.Getenv("HOME"); home != "" {
+		return filepath.Join(home, ".mylogin.cnf")
+	}
+	return ""
+}

@@ -24,4 +24,4 @@ func systemOptionFiles() []string {
 	return []string{filepath.Join(windows, "my.ini"), filepath.Join(windows, "my.cnf"), `C:\my.ini`, `C:\my.cnf`}
 }
 
-func loginFileIn(string) string { return filepath.Join(os.Getenv("APPDATA"), "MySQL", ".mylogin.cnf") }
+func defaultLoginFile() string { return filepath.Join(os.Getenv("APPDATA"), "MySQL", ".mylogin.cnf") }

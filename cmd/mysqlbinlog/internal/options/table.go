@@ -56,7 +56,7 @@ func optionsOf(tool dialect.CommandLine) []*option {
 	}
 	var table []*option
 	for name := range strings.FieldsSeq(tool.Options) {
-		table = append(table, &known[slices.IndexFunc(known, func(o option) bool { return o.name == name })])
+		table = append(table, &known[slices.IndexFunc(known, func(o option) bool { return dashed(o.name) == name })])
 	}
 	for _, o := range extensionOptions() {
 		if !slices.ContainsFunc(table, func(theirs *option) bool { return theirs.name == o.name }) {
@@ -97,7 +97,7 @@ func generalOptions() []option {
 			help: "Print statements alone, without comments or rows. The result is not fit for a replay."},
 		{name: "verbose", short: 'v', kind: kindAction,
 			help: "Show changed rows as commented SQL. Twice adds each column's type."},
-		{name: "open-files-limit", kind: kindUnsigned, initial: 64, least: 8, most: math.MaxUint32,
+		{name: "open_files_limit", kind: kindUnsigned, initial: 64, least: 8, most: math.MaxUint32,
 			help: "Accepted and ignored: few files are open at a time."},
 		{name: "verify-binlog-checksum", short: 'c', kind: kindBool, help: "Stop at an event whose checksum is wrong."},
 		{name: "binlog-row-event-max-size", kind: kindUnsigned, initial: math.MaxUint32 &^ 255, least: 256,

@@ -1,0 +1,290 @@
+package options
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+)
+
+// mariadbOptions are those that only MariaDB's tool has, or reads in its own way.
+func mariadbOptions() []option {
+	return []option{
+		{name: "debug-check", kind: kindBool, help: "Accepted and ignored."},
+		{name: "debug-info", kind: kindBool, help: "Accepted and ignored."},
+		{name: "flashback", short: 'B', kind: kindBool, help: "Write the row changes reversed, last first, to undo them."},
+		{name: "protocol", choices: []string{"TCP", "SOCKET", "PIPE"}, unlisted: true,
+			help: "How to reach the server: tcp or socket."},
+		{name: "port", short: 'P', kind: kindSigned, least: 1<<64 + math.MinInt32, most: math.MaxInt32, then: (*parser).onPort,
+			help: "The server's TCP port. 0 means MYSQL_TCP_PORT, or else 3306."},
+		{name: "socket", short: 'S', then: (*parser).onSocket, help: "The server's Unix socket."},
+		{name: "print-row-count", kind: kindBool, initial: 1, help: "Say how many rows each statement changed."},
+		{name: "print-row-event-positions", kind: kindBool, initial: 1, help: "Give each row event its '# at' line."},
+		idFilter("ignore-domain-ids", "ignore", "domain", "Drop the transactions of these GTID domains."),
+		idFilter("do-domain-ids", "do", "domain", "Keep only the transactions of these GTID domains."),
+		idFilter("ignore-server-ids", "ignore", "server", "Drop the transactions that began on these servers."),
+		idFilter("do-server-ids", "do", "server", "Keep only the transactions that began on these servers."),
+		idFilter("server-id", "do", "server", "Another name for --do-server-ids."),
+		{name: "ssl", kind: kindBool, initial: 1, help: "Use TLS where the server offers it."},
+		{name: "ssl-verify-server-cert", kind: kindBool, help: "Demand TLS with a trusted certificate for the host."},
+		{name: "start-position", short: 'j', then: (*parser).onMariaDBStart,
+			help: "Begin at this byte of the first log, or after these GTIDs, one for each domain."},
+		{name: "stop-position", then: (*parser).onMariaDBStop,
+			help: "End at this byte of the last log, or after these GTIDs, one for each domain."},
+		{name: "gtid-strict-mode", kind: kindBool, initial: 1, help: "Fail when a domain's GTIDs are out of order."},
+		{name: "stop-never-slave-server-id", kind: kindUnsigned, most: math.MaxUint64,
+			help: "The server id to connect with under --stop-never."},
+		{name: "table", short: 'T', help: "Keep only the row events of tables with this name."},
+		{name: "rewrite-db", then: (*parser).onMariaDBRewrite,
+			help: "Rename a database in row events and USE statements, given as 'old->new'. Repeatable."},
+		{name: "skip-annotate-row-events", kind: kindBool, help: "Leave out the SQL that is logged beside row events."},
+	}
+}
+
+// mariadbState is what follows from several of MariaDB's options.
+type mariadbState struct {
+	startPosition, stopPosition *uint64
+	startGTIDs, stopGTIDs       []mariadbGTID
+	// rules holds "do" or "ignore" for "domain" and "server".
+	rules map[string]string
+	// impliedProtocol is what a port or socket on the command line suggests.
+	impliedProtocol string
+	namedSocket     bool
+}
+
+type mariadbGTID struct{ domain, server, sequence uint64 }
+
+func (g mariadbGTID) String() string {
+	return fmt.Sprintf("%d-%d-%d", g.domain, g.server, g.sequence)
+}
+
+// findAbbreviated returns the one option of MariaDB's whose name begins with what was written.
+func (p *parser) findAbbreviated(s *spelling) (*value, error) {
+	var found []*value
+	p.flags.VisitAll(func(flag *pflag.Flag) {
+		if v := valueOf(flag); !v.extension && strings.HasPrefix(flag.Name, dashed(s.name)) {
+			found = append(found, v)
+		}
+	})
+	switch len(found) {
+	case 0:
+		return nil, nil
+	case 1:
+		p.printf("Info: Using unique option prefix '%s' is error-prone and can break in the future. "+
+			"Please use the full name '%s' instead.\n", s.name, found[0].name)
+		return found[0], nil
+	}
+	written, first, last := s.name, found[0].name, found[len(found)-1].name
+	if s.hasText {
+		written += "=" + s.text
+	}
+	if s.prefix != "" {
+		p.complain("%s: ambiguous option '--%s-%s' (--%[2]s-%[4]s)", p.path, s.prefix, written, first)
+	}
+	return nil, p.fail(exitAmbiguous, "%s: ambiguous option '--%s' (%s, %s)", p.path, written, first, last)
+}
+
+func (p *parser) refuseAutoset(v *value, s spelling) error {
+	const message = "%s: automatic setup request is unsupported by option '--%s'"
+	if s.loose {
+		p.warn(message, p.path, v.name)
+		return nil
+	}
+	return p.fail(exitInvalidArgument, message, p.path, v.name)
+}
+
+func (p *parser) onMariaDBRewrite(text string) error {
+	from, to, _ := strings.Cut(text, "->")
+	from, to = strings.Trim(from, spaces), strings.TrimLeft(to, spaces)
+	if end := strings.IndexAny(to, spaces); end >= 0 {
+		to = to[:end]
+	}
+	if from == "" || to == "" {
+		return p.refuse("Bad syntax in rewrite-db. Expected syntax is FROM->TO.")
+	}
+	// The first rule for a name is the one that applies.
+	if _, taken := p.cfg.Selection.RewriteDB[from]; !taken {
+		p.rewrite(from, to)
+	}
+	return nil
+}
+
+func idFilter(name, rule, subject, help string) option {
+	return option{name: name, help: help, then: func(p *parser, text string) error {
+		var ids []string
+		for word := range strings.SplitSeq(text, ",") {
+			id, ok := mariadbNumber(word)
+			if !ok {
+				return p.refuse("Input for --%s is invalid. Should be a list of positive integers", name)
+			}
+			ids = append(ids, strconv.FormatUint(uint64(uint32(id)), 10))
+		}
+		if p.mariadb.rules == nil {
+			p.mariadb.rules = map[string]string{}
+		}
+		if earlier := p.mariadb.rules[subject]; earlier != "" && earlier != rule {
+			return p.refuse("Cannot create %s filtering rule for %s id because %s rule already exists", rule, subject, earlier)
+		}
+		p.mariadb.rules[subject] = rule
+		m, list := &p.cfg.MariaDB, strings.Join(ids, ",")
+		switch rule + " " + subject {
+		case "do domain":
+			m.DoDomainIDs = &list
+		case "ignore domain":
+			m.IgnoreDomainIDs = &list
+		case "do server":
+			m.DoServerIDs = &list
+		default:
+			m.IgnoreServerIDs = &list
+		}
+		return nil
+	}}
+}
+
+// mariadbNumber reads one number of a list, which blanks and a plus may precede.
+func mariadbNumber(word string) (uint64, bool) {
+	n, err := strconv.ParseUint(strings.TrimPrefix(strings.TrimLeft(word, " \t"), "+"), 10, 64)
+	return n, err == nil
+}
+
+func parseGTIDList(text string) (list []mariadbGTID, ok bool) {
+	for item := range strings.SplitSeq(text, ",") {
+		words := strings.Split(item, "-")
+		if len(words) != 3 {
+			return nil, false
+		}
+		var n [3]uint64
+		for i, word := range words {
+			if n[i], ok = mariadbNumber(word); !ok || i < 2 && n[i] > math.MaxUint32 {
+				return nil, false
+			}
+		}
+		list = append(list, mariadbGTID{n[0], n[1], n[2]})
+	}
+	return list, true
+}
+
+func (p *parser) onMariaDBStart(text string) error {
+	return p.mariadbPosition("Start", text, &p.mariadb.startPosition, &p.mariadb.startGTIDs)
+}
+
+func (p *parser) onMariaDBStop(text string) error {
+	return p.mariadbPosition("Stop", text, &p.mariadb.stopPosition, &p.mariadb.stopGTIDs)
+}
+
+func (p *parser) mariadbPosition(end, text string, position **uint64, gtids *[]mariadbGTID) error {
+	list, ok := parseGTIDList(text)
+	if !ok {
+		number := strings.TrimPrefix(text, "+")
+		if number == "" || strings.Trim(number, digits) != "" {
+			return p.refuse("--%s-position argument value is invalid. Should be either a positive integer or GTID.",
+				strings.ToLower(end))
+		}
+		// The reference lets the number wrap around.
+		var n uint64
+		for _, digit := range []byte(number) {
+			n = n*10 + uint64(digit-'0')
+		}
+		*position = &n
+		return nil
+	}
+	seen := map[uint64]mariadbGTID{}
+	for _, g := range list {
+		if earlier, repeated := seen[g.domain]; repeated {
+			return p.refuse("%s position cannot have repeated domain ids (found %s when %s was previously specified)",
+				end, g, earlier)
+		}
+		seen[g.domain] = g
+	}
+	*gtids = list
+	return nil
+}
+
+func (p *parser) onPort(string) error {
+	if p.current.index != 0 && !p.mariadb.namedSocket {
+		p.mariadb.impliedProtocol = "TCP"
+	}
+	return nil
+}
+
+func (p *parser) onSocket(string) error {
+	if p.current.index != 0 {
+		p.mariadb.impliedProtocol, p.mariadb.namedSocket = "", true
+	}
+	return nil
+}
+
+func (p *parser) fillMariaDBConnection() {
+	c := &p.cfg.Connection
+	c.Protocol = cmp.Or(c.Protocol, p.mariadb.impliedProtocol)
+	c.Socket = cmp.Or(c.Socket, os.Getenv("MARIADB_UNIX_PORT"))
+	switch {
+	case !p.on("ssl"):
+		c.SSLMode = "DISABLED"
+	case p.on("ssl-verify-server-cert"):
+		c.SSLMode = "VERIFY_IDENTITY"
+	}
+}
+
+func (p *parser) fillMariaDB() {
+	m, s := &p.cfg.MariaDB, &p.cfg.Selection
+	if !p.tool.MariaDBGrammar {
+		// A MariaDB log read without --compat prints with that tool's defaults.
+		m.GTIDStrictMode, m.PrintRowCount, m.PrintRowEventPositions = true, true, true
+		return
+	}
+	m.GTIDStrictMode, m.PrintRowCount = p.on("gtid-strict-mode"), p.on("print-row-count")
+	m.PrintRowEventPositions, m.SkipAnnotateRows = p.on("print-row-event-positions"), p.on("skip-annotate-row-events")
+	m.Table, m.Flashback = p.optional("table"), p.on("flashback")
+	m.StartGTIDs, m.StopGTIDs = joinGTIDs(p.mariadb.startGTIDs), joinGTIDs(p.mariadb.stopGTIDs)
+	s.StartPosition, s.StopPosition, s.ServerIDBits = 4, math.MaxUint64, 32
+	if start := p.mariadb.startPosition; start != nil {
+		s.StartPosition = *start
+	}
+	if stop := p.mariadb.stopPosition; stop != nil {
+		s.StopPosition = *stop
+	}
+}
+
+func joinGTIDs(list []mariadbGTID) string {
+	words := make([]string, len(list))
+	for i, g := range list {
+		words[i] = g.String()
+	}
+	return strings.Join(words, ",")
+}
+
+func (p *parser) checkGTIDRange() error {
+	for _, start := range p.mariadb.startGTIDs {
+		for _, stop := range p.mariadb.stopGTIDs {
+			if p.on("gtid-strict-mode") && start.domain == stop.domain && stop.sequence < start.sequence {
+				return p.refuse("Queried GTID range is invalid in strict mode. "+
+					"Stop position %s is not greater than or equal to start %s.", stop, start)
+			}
+		}
+	}
+	return nil
+}
+
+func (p *parser) checkMariaDB() error {
+	if err := p.checkGTIDRange(); err != nil {
+		return err
+	}
+	c := p.cfg
+	switch {
+	case !c.Remote.Raw:
+		return nil
+	case c.MariaDB.Flashback:
+		return p.refuse("The --raw mode is not allowed with --flashback mode")
+	case c.Remote.Mode == DumpNone:
+		return p.refuse("The --raw mode only works with --read-from-remote-server")
+	case c.Selection.Database != nil:
+		p.caution("The --database option is ignored in raw mode")
+	}
+	p.warnOfIgnoredStops()
+	return nil
+}
