@@ -1,0 +1,147 @@
+package host
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
+)
+
+// The requests that a plugin has not answered are bounded in number and in
+// bytes. So a slow reader, by holding up the answers, holds up the input.
+const (
+	maxOpenRequests = 16
+	maxOpenBytes    = maxOpenRequests * batchSize
+)
+
+// stream is the Run call. One goroutine sends requests, and another writes the
+// answers out.
+type stream struct {
+	plugin *Plugin
+	call   pluginv1.Format_RunClient
+	output io.Writer
+	warn   func(string)
+
+	room *semaphore.Weighted
+	open chan openRequest
+	// ended is cancelled, with err set, when no more answers will be read.
+	ended  context.Context
+	err    error
+	cancel context.CancelFunc
+}
+
+type openRequest struct {
+	weight int64
+	last   bool
+}
+
+// WriteError is a failure to write the plugin's output.
+type WriteError struct{ Err error }
+
+func (e *WriteError) Error() string { return e.Err.Error() }
+func (e *WriteError) Unwrap() error { return e.Err }
+
+func openStream(p *Plugin, open *pluginv1.Open, output io.Writer, warn func(string)) (*stream, error) {
+	s := &stream{plugin: p, output: output, warn: warn, room: semaphore.NewWeighted(maxOpenBytes), open: make(chan openRequest, maxOpenRequests)}
+	calling, cancel := context.WithCancel(context.Background())
+	s.cancel = cancel
+	err := p.inTime(func() (err error) {
+		if s.call, err = p.service.Run(calling); err != nil {
+			return p.streamFault(err)
+		}
+		_ = s.call.Send(&pluginv1.Request{Kind: &pluginv1.Request_Open{Open: open}}) // Recv reports why it failed
+		return s.copyAnswer()
+	})
+	if err != nil {
+		cancel()
+		return nil, err
+	}
+	ended, end := context.WithCancel(context.Background())
+	s.ended = ended
+	go func() {
+		defer end()
+		s.err = s.copyAnswers()
+	}()
+	return s, nil
+}
+
+// send waits for room. The request is not used after it returns.
+func (s *stream) send(request *pluginv1.Request, size int) error {
+	weight := int64(min(max(size, maxOpenBytes/maxOpenRequests), maxOpenBytes))
+	if s.room.Acquire(s.ended, weight) == nil {
+		s.open <- openRequest{weight, request.GetFinish() != nil}
+		if s.call.Send(request) == nil {
+			return nil
+		}
+	}
+	return s.wait()
+}
+
+// wait returns once the last answer is written, or the run has failed.
+func (s *stream) wait() error {
+	<-s.ended.Done()
+	return s.err
+}
+
+func (s *stream) copyAnswers() error {
+	for {
+		if err := s.copyAnswer(); err != nil {
+			s.cancel() // frees a blocked Send
+			return err
+		}
+		select {
+		case request := <-s.open:
+			if request.last {
+				return s.expectEnd()
+			}
+			s.room.Release(request.weight)
+		default:
+			return s.plugin.fault("answered a request that was not made")
+		}
+	}
+}
+
+// copyAnswer passes on the responses to one request.
+func (s *stream) copyAnswer() error {
+	for {
+		response, err := s.call.Recv()
+		if err != nil {
+			return s.plugin.streamFault(err)
+		}
+		if output := response.GetOutput(); len(output) > 0 {
+			if _, err := s.output.Write(output); err != nil {
+				return &WriteError{err}
+			}
+		}
+		for _, warning := range response.GetWarnings() {
+			s.warn(printable(warning))
+		}
+		if failure := response.GetFailure(); failure != "" {
+			return fmt.Errorf("format %s: %s", s.plugin.name, printable(failure))
+		}
+		if response.GetDone() {
+			return nil
+		}
+	}
+}
+
+// expectEnd catches a plugin whose answers ran ahead of the requests, and whose
+// output would otherwise be cut.
+func (s *stream) expectEnd() error {
+	defer time.AfterFunc(exitGrace, s.cancel).Stop()
+	if _, err := s.call.Recv(); err == nil {
+		return s.plugin.fault("went on after it had answered the last request")
+	}
+	return nil
+}
+
+// close reports whether the run had finished well.
+func (s *stream) close() (finished bool) {
+	finished = s.ended.Err() != nil && s.err == nil
+	s.cancel()
+	return finished
+}

@@ -1,0 +1,112 @@
+package host
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
+)
+
+// maxTableMemory bounds each side's tables when a server keeps giving out new
+// table ids. The sizes counted against it are estimates.
+const maxTableMemory = 12 << 20
+
+// tableCache sees to it that a table map, which the log repeats for each
+// statement, is parsed, resolved and sent only once.
+type tableCache struct {
+	resolver Resolver
+	byID     map[uint64]*tableMap
+	held     int
+
+	// The rest mirrors the plugin's lists since it last forgot them.
+	epoch      int
+	sentTables map[*sdk.Table]uint32
+	sentMaps   []sentMap
+	sentSize   int
+}
+
+type sentMap struct {
+	parsed *decode.TableMap
+	table  *sdk.Table
+}
+
+type tableMap struct {
+	event decode.Event
+	// The rest is filled when its rows are first selected.
+	sentMap
+	version uint64
+	epoch   int
+	index   uint32
+}
+
+func tableMemory(event *decode.Event, columns int) int { return 512 + 4*len(event.Raw) + 320*columns }
+
+func (c *tableCache) add(event *decode.Event) error {
+	id, _, _, err := event.TableName()
+	if err != nil {
+		return err
+	}
+	if known := c.byID[id]; known != nil && bytes.Equal(known.event.Body(), event.Body()) {
+		return nil
+	}
+	if c.byID == nil {
+		c.byID = make(map[uint64]*tableMap)
+	}
+	added := &tableMap{event: *event}
+	added.event.Raw = bytes.Clone(event.Raw)
+	c.byID[id] = added
+	c.held += tableMemory(event, 0)
+	return nil
+}
+
+// endStatement may forget the maps, since each statement repeats its own.
+func (c *tableCache) endStatement() {
+	if c.held > maxTableMemory {
+		c.byID, c.held = nil, 0
+	}
+}
+
+// announce returns the plugin's index of a table map, and sends it if need be.
+func (c *tableCache) announce(id uint64, p *packer) (index uint32, err error) {
+	m := c.byID[id]
+	if m == nil {
+		return 0, fmt.Errorf("the table map for these rows (table id %d) was not read; start at the beginning of their transaction", id)
+	}
+	if m.parsed == nil {
+		if m.parsed, err = m.event.TableMap(); err != nil {
+			return 0, err
+		}
+		c.held += tableMemory(&m.event, len(m.parsed.Columns))
+	}
+	if version := c.resolver.Version(); m.table == nil || m.version != version {
+		if table := c.resolver.Resolve(m.parsed); table != m.table {
+			m.table, m.epoch = table, 0
+		}
+		m.version = version
+	}
+	if m.epoch != p.epoch {
+		c.send(m, p)
+	}
+	return m.index, nil
+}
+
+func (c *tableCache) send(m *tableMap, p *packer) {
+	if c.epoch == p.epoch && c.sentSize > maxTableMemory {
+		p.forgetTables()
+	}
+	if c.epoch != p.epoch {
+		c.epoch, c.sentTables, c.sentMaps, c.sentSize = p.epoch, make(map[*sdk.Table]uint32), nil, 0
+	}
+	table, sent := c.sentTables[m.table]
+	if !sent {
+		table = uint32(len(c.sentTables))
+		c.sentTables[m.table] = table
+		p.batch.Tables = append(p.batch.Tables, tableMessage(m.table))
+	}
+	p.batch.TableMaps = append(p.batch.TableMaps, &pluginv1.TableMap{Table: table, Event: p.appendInLog(nil, &m.event)})
+	m.epoch, m.index = p.epoch, uint32(len(c.sentMaps))
+	c.sentMaps = append(c.sentMaps, m.sentMap)
+	c.sentSize += tableMemory(&m.event, len(m.parsed.Columns))
+}

@@ -1,0 +1,98 @@
+package sdk
+
+import "time"
+
+// Format describes an output format.
+type Format struct {
+	// Summary says in one line what the format is.
+	Summary string
+	// Options are the keys that --format-option accepts.
+	Options []Option
+	// FollowXA asks the host to read past the end of the range for the outcomes
+	// of XA transactions that were prepared in it.
+	FollowXA bool
+	// Open starts a run, before any log is read.
+	Open func(*Session) (Handler, error)
+}
+
+// Option is one key of --format-option.
+type Option struct {
+	Name, Help, Default string
+	// Values, unless empty, are the only ones that the host lets through.
+	Values []string
+}
+
+// Session is what holds for a whole run.
+type Session struct {
+	// Options has every declared option, with its default unless the user set it.
+	Options map[string]string
+	// Logs are the logs as the user named them.
+	Logs []string
+	// Terminal says that the output goes to a terminal, of Width columns.
+	Terminal bool
+	Width    int
+	// Location is the user's time zone, in which --start-datetime is read.
+	Location    *time.Location
+	HostVersion string
+}
+
+// Handler turns events into output. An error from either method ends the run
+// with that message and status 1; what that call left in the Output is dropped.
+//
+// A plugin may be killed at any moment, so it should unlink temporary files as
+// soon as it has opened them. A Handler that is an io.Closer is closed when a
+// run ends in any other way.
+type Handler interface {
+	// Handle receives the selected events in log order. The Event, with its
+	// Transaction, Rows, Statement and their byte slices, is valid only during
+	// the call. A Log, a Table and a table map never change and may be kept.
+	Handle(event *Event, out *Output) error
+	// Finish is called once, after the last event. It may write any amount.
+	Finish(ending Ending, out *Output) error
+}
+
+// Parallel is a Handler that uses all cores. Its own Handle is not called: the
+// events are cut into batches, and each batch goes to one of its workers. A
+// batch may start or end inside a transaction.
+type Parallel interface {
+	Handler
+	// Fork returns a new worker. All are made before the first event.
+	Fork() Worker
+}
+
+// Worker handles whole batches, at the same time as other workers. What they
+// write reaches the user in log order.
+type Worker interface {
+	// Handle is as for a Handler.
+	Handle(event *Event, out *Output) error
+	// Merge ends a batch. Calls come one at a time and in log order, so this is
+	// where a worker adds its results to what all of them share.
+	Merge(out *Output) error
+}
+
+// Ending is what is known only after the last event.
+type Ending struct {
+	Reason Reason
+	// Doubts have been shown to the user as warnings.
+	Doubts []Doubt
+}
+
+// Doubt says that rows of a table were given a definition, from a schema file
+// or a server, that a later statement in the log shows may be newer than they are.
+type Doubt struct {
+	Database, Table, Reason string
+}
+
+// Reason says why the events ended.
+type Reason uint8
+
+// The reasons.
+const (
+	// EndOfInput says that every log was read.
+	EndOfInput Reason = iota
+	// EndOfRange says that a stop option ended the range.
+	EndOfRange
+	// InputFailed says that the input could not be read on, so that events are
+	// missing. The host reports why, with status 1.
+	InputFailed
+)

@@ -1,0 +1,168 @@
+package sdktest
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"net"
+	"os"
+	"time"
+
+	"github.com/klauspost/compress/zstd"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/test/bufconn"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/host"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
+)
+
+// Input is what a format is run on.
+type Input struct {
+	// Logs are the paths of binary log files.
+	Logs []string
+	// Options are KEY=VALUE settings, as for --format-option.
+	Options []string
+	// StartPosition applies to the first log, and StopPosition, unless 0, to the last.
+	StartPosition, StopPosition uint64
+	// Location is UTC if nil.
+	Location *time.Location
+	// Width, unless 0, makes the output a terminal of that many columns.
+	Width int
+	// Define may complete a table's definition, which starts from the log's own metadata.
+	Define func(*sdk.Table)
+}
+
+// Result is what the user would have seen.
+type Result struct {
+	Output   []byte
+	Warnings []string
+}
+
+// Run runs the format in this process, through the same host as mysqlbinlog.
+// The error is the one that mysqlbinlog would print, with status 1.
+func Run(format sdk.Format, input Input) (Result, error) {
+	listener := bufconn.Listen(1 << 20)
+	server := grpc.NewServer(grpc.MaxRecvMsgSize(math.MaxInt32), grpc.WaitForHandlers(true))
+	pluginv1.RegisterFormatServer(server, format.Service())
+	go func() { _ = server.Serve(listener) }() // ends with Stop
+	defer server.Stop()
+	connection, err := grpc.NewClient("passthrough:///plugin", grpc.WithTransportCredentials(insecure.NewCredentials()),
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return listener.DialContext(ctx) }))
+	if err != nil {
+		return Result{}, err
+	}
+	defer func() { _ = connection.Close() }()
+	plugin, err := host.Attach("test", pluginv1.NewFormatClient(connection))
+	if err != nil {
+		return Result{}, err
+	}
+	defer plugin.Close()
+	return drive(plugin, &input, os.ReadFile)
+}
+
+func drive(plugin *host.Plugin, input *Input, read func(string) ([]byte, error)) (Result, error) {
+	var output bytes.Buffer
+	var warnings []string
+	run, err := plugin.Open(host.Settings{
+		Session: sdk.Session{Logs: input.Logs, Location: input.Location, Terminal: input.Width > 0, Width: input.Width, HostVersion: "test"},
+		Options: input.Options, Tables: logTables{input.Define},
+		Output: &output, Warn: func(message string) { warnings = append(warnings, message) },
+	})
+	if err != nil {
+		return Result{output.Bytes(), warnings}, err
+	}
+	feeder := feeder{run: run}
+	for i := 0; i < len(input.Logs) && err == nil; i++ {
+		feeder.start, feeder.stop = 0, math.MaxUint64
+		if i == 0 {
+			feeder.start = input.StartPosition
+		}
+		if i == len(input.Logs)-1 {
+			feeder.stop = cmp.Or(input.StopPosition, feeder.stop)
+		}
+		var log []byte
+		if log, err = read(input.Logs[i]); err == nil {
+			err = feeder.feed(input.Logs[i], log)
+		}
+	}
+	if err != nil {
+		feeder.reason = sdk.InputFailed
+	}
+	finished := run.Finish(sdk.Ending{Reason: feeder.reason})
+	return Result{output.Bytes(), warnings}, cmp.Or(finished, err)
+}
+
+// feeder stands for mysqlbinlog's reading and selection.
+type feeder struct {
+	run         *host.Run
+	start, stop uint64
+	reason      sdk.Reason
+}
+
+func (f *feeder) feed(path string, log []byte) error {
+	f.run.StartLog(path)
+	position := uint64(len(decode.Magic))
+	for event, err := range decode.Events(log) {
+		if err == nil && !event.ChecksumMatches() {
+			err = errors.New("wrong checksum")
+		}
+		if err != nil {
+			return fmt.Errorf("%s at %d: %w", path, position, err)
+		}
+		verdict := host.Selected
+		if position < f.start {
+			verdict = host.BeforeRange
+		} else if position >= f.stop {
+			verdict, f.reason = host.AfterRange, sdk.EndOfRange
+		}
+		end := position + uint64(event.Size)
+		if err := eachInside(&event, func(e *decode.Event) error { return f.run.Event(e, position, end, verdict) }); err != nil {
+			return err
+		}
+		position = end
+	}
+	return nil
+}
+
+// eachInside visits the events of a transaction payload, or else the event itself.
+func eachInside(event *decode.Event, visit func(*decode.Event) error) error {
+	if event.Type != decode.PayloadEvent {
+		return visit(event)
+	}
+	payload, err := event.Payload()
+	data := payload.Data
+	if err == nil && payload.Compression == decode.CompressionZstd {
+		data, err = zstd.DecodeTo(nil, data)
+	}
+	format := *event.Format
+	format.Checksums = false
+	for err == nil && len(data) > 0 {
+		if len(data) < decode.HeaderSize || uint64(decode.ParseHeader(data).Size) > uint64(len(data)) {
+			return decode.ErrTruncated
+		}
+		var inner decode.Event
+		if inner, err = decode.NewEvent(data[:decode.ParseHeader(data).Size], &format); err == nil {
+			data, err = data[inner.Size:], visit(&inner)
+		}
+	}
+	return err
+}
+
+// logTables resolves tables from the log alone.
+type logTables struct{ define func(*sdk.Table) }
+
+func (logTables) Version() uint64 { return 0 }
+
+func (t logTables) Resolve(logged *decode.TableMap) *sdk.Table {
+	table := tableFromLog(logged)
+	if t.define != nil {
+		t.define(table)
+	}
+	return table
+}

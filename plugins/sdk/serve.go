@@ -1,0 +1,86 @@
+package sdk
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/hashicorp/go-hclog"
+	"github.com/hashicorp/go-plugin"
+	"google.golang.org/grpc"
+
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/internal/wire"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
+)
+
+// Serve runs the format for the mysqlbinlog that started this program, and ends
+// the program when that is done or gone. What the program prints itself is not
+// output: the host shows it if the plugin fails.
+func Serve(format Format) {
+	if os.Getenv(wire.CookieKey) != wire.CookieValue {
+		name := strings.TrimPrefix(filepath.Base(os.Args[0]), "mysqlbinlog-")
+		fmt.Fprintf(os.Stderr, "This is an output format for mysqlbinlog. Put it on PATH and run: mysqlbinlog --format=%s FILE\n", name)
+		os.Exit(1)
+	}
+	go exitWithParent(os.Getppid())
+	stderr := os.Stderr
+	plugin.Serve(&plugin.ServeConfig{
+		HandshakeConfig: wire.Handshake(),
+		Plugins: wire.Plugins(&processService{
+			FormatServer: format.Service(),
+			// go-plugin swaps both for pipes whose last words a crash would lose.
+			restoreStreams: sync.OnceFunc(func() { os.Stdout, os.Stderr = stderr, stderr }),
+		}),
+		Logger: hclog.New(&hclog.LoggerOptions{Level: hclog.Error, Output: stderr, DisableTime: true}),
+		GRPCServer: func(options []grpc.ServerOption) *grpc.Server {
+			return grpc.NewServer(append(options, grpc.MaxRecvMsgSize(math.MaxInt32),
+				grpc.StaticStreamWindowSize(wire.Window), grpc.StaticConnWindowSize(wire.Window))...)
+		},
+	})
+	os.Exit(0)
+}
+
+// processService ties the life of the process to that of the run.
+type processService struct {
+	pluginv1.FormatServer
+	restoreStreams func()
+}
+
+func (s *processService) Describe(ctx context.Context, request *pluginv1.DescribeRequest) (*pluginv1.Description, error) {
+	s.restoreStreams()
+	return s.FormatServer.Describe(ctx, request)
+}
+
+// exitGrace is the time that the host gets to read the last answer and ask for
+// a shutdown, once the run is over on this side.
+const exitGrace = time.Second
+
+func (s *processService) Run(stream pluginv1.Format_RunServer) error {
+	returned := make(chan struct{})
+	defer close(returned)
+	context.AfterFunc(stream.Context(), func() {
+		select {
+		case <-returned:
+		case <-time.After(exitGrace):
+			os.Exit(1) // the host is gone and the handler is stuck
+		}
+	})
+	err := s.FormatServer.Run(stream)
+	if stream.Context().Err() != nil {
+		os.Exit(1)
+	}
+	return err
+}
+
+// exitWithParent covers a host that dies while no run is open.
+func exitWithParent(parent int) {
+	for os.Getppid() == parent {
+		time.Sleep(200 * time.Millisecond)
+	}
+	os.Exit(1)
+}

@@ -1,0 +1,98 @@
+package sdk
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/internal/wire"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
+)
+
+// Service returns the gRPC service that Serve offers, for running a Format in
+// the host's own process.
+func (f Format) Service() pluginv1.FormatServer { return &service{format: f} }
+
+type service struct {
+	pluginv1.UnimplementedFormatServer
+	format Format
+}
+
+func (s *service) Describe(context.Context, *pluginv1.DescribeRequest) (*pluginv1.Description, error) {
+	return &pluginv1.Description{
+		Summary: s.format.Summary, FollowXa: s.format.FollowXA, Packed: true,
+		Options: wire.Map(s.format.Options, func(o Option) *pluginv1.Option {
+			return &pluginv1.Option{Name: o.Name, Help: o.Help, DefaultValue: o.Default, Values: o.Values}
+		}),
+	}, nil
+}
+
+func (s *service) Run(stream pluginv1.Format_RunServer) error {
+	request, err := stream.Recv()
+	if err != nil {
+		return err
+	}
+	host := &link{stream: stream}
+	session, err := newSession(request.GetOpen())
+	if err != nil {
+		return host.answer(&Output{}, err)
+	}
+	handler, err := s.format.Open(session)
+	if err != nil {
+		return host.answer(&Output{}, err)
+	}
+	if closer, ok := handler.(io.Closer); ok {
+		defer func() { _ = closer.Close() }() // the outcome has been told by now
+	}
+	if err := host.answer(&Output{}, nil); err != nil {
+		return err
+	}
+	workers := startPool(handler, session.Location, host)
+	finish, err := feed(host, workers)
+	if failed := workers.stop(); failed || err != nil {
+		return err
+	}
+	out := &Output{limit: serialLimit, send: host.send}
+	return host.answer(out, handler.Finish(newEnding(finish), out))
+}
+
+func newEnding(finish *pluginv1.Finish) Ending {
+	return Ending{Reason: Reason(finish.GetReason()), Doubts: wire.Map(finish.GetDoubts(), func(d *pluginv1.Doubt) Doubt {
+		return Doubt{Database: d.GetDatabase(), Table: d.GetTable(), Reason: d.GetReason()}
+	})}
+}
+
+// feed hands out batches until the host says that there are no more.
+func feed(host *link, workers *pool) (*pluginv1.Finish, error) {
+	var known catalog
+	for {
+		request, err := host.stream.Recv()
+		if err != nil {
+			return nil, err
+		}
+		if finish := request.GetFinish(); finish != nil {
+			return finish, nil
+		}
+		next, err := known.add(request.GetPacked())
+		if err != nil {
+			return nil, err
+		}
+		workers.dispatch(next)
+	}
+}
+
+func newSession(open *pluginv1.Open) (*Session, error) {
+	if open == nil {
+		return nil, errors.New("the host did not open the run")
+	}
+	location, err := time.LoadLocationFromTZData(open.GetTimeZone(), open.GetTimeZoneRules())
+	if err != nil {
+		return nil, fmt.Errorf("time zone %s: %w", open.GetTimeZone(), err)
+	}
+	return &Session{
+		Options: open.GetOptions(), Logs: wire.Strings(open.GetLogs()), Location: location,
+		Terminal: open.GetTerminal(), Width: int(open.GetWidth()), HostVersion: open.GetHostVersion(),
+	}, nil
+}

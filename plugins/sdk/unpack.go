@@ -1,0 +1,279 @@
+package sdk
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/internal/wire"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
+)
+
+var errBadBatch = errors.New("the host sent a malformed batch")
+
+// mappedTable is a table map with the definition that goes with it.
+type mappedTable struct {
+	table  *Table
+	parsed *decode.TableMap
+	event  []byte
+}
+
+// batch is records with all that is needed to read them apart from other batches.
+type batch struct {
+	log  *Log
+	maps []mappedTable
+	// epoch counts the times that maps was emptied.
+	epoch int
+	// query is the SQL behind rows that started in an earlier batch.
+	query   []byte
+	records []byte
+}
+
+// catalog is the state that batches hand on to each other.
+type catalog struct {
+	next   batch
+	tables []*Table
+}
+
+// add takes in what packed announces and returns it as a batch.
+func (c *catalog) add(packed *pluginv1.Packed) (batch, error) {
+	if log := packed.GetLog(); log != nil {
+		event, err := decode.NewEvent(log.GetFormatEvent(), decode.InitialFormat())
+		if err != nil {
+			return batch{}, errBadBatch
+		}
+		c.next.log = &Log{Name: log.GetName(), Path: string(log.GetPath()), Format: event.Format, FormatEvent: event.Raw}
+	}
+	if c.next.log == nil {
+		return batch{}, errBadBatch
+	}
+	if err := c.addTables(packed); err != nil {
+		return batch{}, err
+	}
+	added := c.next
+	added.records = packed.GetRecords()
+	if packed.OpenQuery != nil {
+		var query wire.Record
+		if _, ok := query.Cut(added.records[min(int(packed.GetOpenQuery()), len(added.records)):]); !ok {
+			return batch{}, errBadBatch
+		}
+		c.next.query = bytes.Clone(query.Payload)
+	}
+	return added, nil
+}
+
+func (c *catalog) addTables(packed *pluginv1.Packed) error {
+	if packed.GetForgetTables() {
+		c.tables, c.next.maps = nil, nil
+		c.next.epoch++
+	}
+	for _, table := range packed.GetTables() {
+		c.tables = append(c.tables, tableFromMessage(table))
+	}
+	for _, logged := range packed.GetTableMaps() {
+		event, err := decode.NewEvent(logged.GetEvent(), c.next.log.Format)
+		if err != nil || int(logged.GetTable()) >= len(c.tables) {
+			return errBadBatch
+		}
+		table := c.tables[logged.GetTable()]
+		parsed, err := event.TableMap()
+		if err != nil || len(parsed.Columns) != len(table.Columns) {
+			return errBadBatch
+		}
+		c.next.maps = append(c.next.maps, mappedTable{table, parsed, event.Raw})
+	}
+	return nil
+}
+
+// unpacker turns records into events, all in the same memory.
+type unpacker struct {
+	location    *time.Location
+	event       Event
+	transaction Transaction
+	rows        Rows
+	statement   Statement
+	// memos has an entry for each table map of the epoch.
+	memos []*any
+	epoch int
+}
+
+// run passes the batch's events to worker.
+func (u *unpacker) run(b *batch, worker Worker, out *Output) error {
+	if u.epoch != b.epoch {
+		u.epoch, u.memos = b.epoch, nil
+	}
+	for len(u.memos) < len(b.maps) {
+		u.memos = append(u.memos, new(any))
+	}
+	u.event.Log, u.event.Transaction = b.log, &u.transaction
+	var record wire.Record
+	for rest, ok := b.records, true; len(rest) > 0; {
+		if rest, ok = record.Cut(rest); !ok {
+			return errBadBatch
+		}
+		if err := u.read(b, &record); err != nil {
+			return u.locate(err)
+		}
+		if u.event.Kind == 0 {
+			continue
+		}
+		err := worker.Handle(&u.event, out)
+		if u.rows.err != nil {
+			return u.locate(fmt.Errorf("the rows of %s.%s do not fit their table map", u.rows.Table.Database, u.rows.Table.Name))
+		}
+		if err != nil {
+			return err
+		}
+		out.kept = len(out.Buf)
+		if err := out.Spill(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (u *unpacker) locate(err error) error {
+	return fmt.Errorf("%s at %d: %w", u.event.Log.Name, u.event.Position, err)
+}
+
+// read fills the event, and leaves its Kind 0 if the record only sets state.
+func (u *unpacker) read(b *batch, record *wire.Record) error {
+	e := &u.event
+	e.Kind, e.Rows, e.Statement, e.Raw = 0, nil, nil, decode.Event{}
+	e.Position, e.EndPosition, e.ServerID = record.Position, record.EndPosition, record.ServerID
+	e.Time = time.Unix(int64(record.Time), 0).In(u.location)
+	switch record.Kind {
+	case wire.KindBegin:
+		return u.readBegin(record)
+	case wire.KindQuery:
+		b.query = record.Payload
+	case wire.KindRows:
+		return u.readRows(b, record)
+	case wire.KindStatement:
+		return u.readStatement(record)
+	case wire.KindContext:
+		return u.readRaw(KindContext, record.Payload)
+	case wire.KindIncident:
+		return u.readRaw(KindIncident, record.Payload)
+	case wire.KindEnd:
+		if len(record.Payload) < wire.EndSize {
+			return errBadBatch
+		}
+		t := &u.transaction
+		e.Kind, t.Outcome, t.Xid = KindEnd, Outcome(record.Payload[0]), binary.LittleEndian.Uint64(record.Payload[1:])
+		t.Filtered = record.Flags&wire.Filtered != 0
+	}
+	return nil
+}
+
+func (u *unpacker) readRaw(kind Kind, raw []byte) (err error) {
+	u.event.Kind = kind
+	u.event.Raw, err = decode.NewEvent(raw, u.event.Log.Format)
+	return err
+}
+
+func (u *unpacker) readBegin(record *wire.Record) error {
+	var begin wire.Begin
+	if !begin.Parse(record.Payload) {
+		return errBadBatch
+	}
+	u.transaction = Transaction{
+		GTID: begin.GTID, Number: begin.Number, XA: begin.XA, ThreadID: begin.ThreadID,
+		Position: record.Position, Time: u.event.Time,
+		CommitTime: u.commitTime(begin.CommitTime), OriginalCommitTime: u.commitTime(begin.OriginalCommitTime),
+		Implicit: record.Flags&wire.Implicit != 0,
+		CutStart: record.Flags&wire.CutStart != 0,
+		Outside:  record.Flags&wire.Outside != 0,
+	}
+	if record.Flags&wire.Resumed == 0 {
+		u.event.Kind = KindBegin
+	}
+	return nil
+}
+
+func (u *unpacker) commitTime(microseconds uint64) time.Time {
+	if microseconds == 0 {
+		return time.Time{}
+	}
+	return time.UnixMicro(int64(microseconds)).In(u.location)
+}
+
+func (u *unpacker) readRows(b *batch, record *wire.Record) (err error) {
+	if len(record.Payload) < wire.MapIndexSize {
+		return errBadBatch
+	}
+	index := binary.LittleEndian.Uint32(record.Payload)
+	if uint64(index) >= uint64(len(b.maps)) {
+		return errBadBatch
+	}
+	if err := u.readRaw(KindRows, record.Payload[wire.MapIndexSize:]); err != nil {
+		return err
+	}
+	r, mapped := &u.rows, &b.maps[index]
+	if r.Logged, err = u.event.Raw.Rows(); err != nil {
+		return err
+	}
+	r.Table, r.Map, r.MapEvent, r.Memo, r.Query = mapped.table, mapped.parsed, mapped.event, u.memos[index], nil
+	if record.Flags&wire.HasQuery != 0 {
+		r.Query = b.query
+	}
+	r.start()
+	u.event.Rows = r
+	return nil
+}
+
+func (u *unpacker) readStatement(record *wire.Record) (err error) {
+	if err := u.readRaw(KindStatement, record.Payload); err != nil {
+		return err
+	}
+	s := &u.statement
+	if s.Query, err = u.event.Raw.Query(); err != nil {
+		return err
+	}
+	if s.Session, err = decode.ParseSession(s.StatusVariables); err != nil {
+		return err
+	}
+	client, _ := collation.ByID(uint32(s.Session.Charsets.Value.Client))
+	s.Charset = client.Charset
+	s.Marker = record.Flags&wire.Marker != 0
+	u.event.Statement = s
+	return nil
+}
+
+func tableFromMessage(m *pluginv1.Table) *Table {
+	return &Table{
+		Database: m.GetDatabase(), Name: m.GetName(), Engine: m.GetEngine(),
+		Known: Facts(m.GetKnown()), Source: m.GetSource(), Rejected: m.GetRejected(),
+		Columns:      wire.Map(m.GetColumns(), columnFromMessage),
+		ForeignKeys:  wire.Map(m.GetForeignKeys(), foreignKeyFromMessage),
+		ReferencedBy: wire.Map(m.GetReferencedBy(), foreignKeyFromMessage),
+		Keys: wire.Map(m.GetKeys(), func(k *pluginv1.Key) Key {
+			return Key{Name: k.GetName(), Primary: k.GetPrimary(), Columns: wire.Map(k.GetColumns(), func(i uint32) int { return int(i) })}
+		}),
+		Triggers: wire.Map(m.GetTriggers(), func(t *pluginv1.Trigger) Trigger {
+			return Trigger{Name: t.GetName(), Timing: t.GetTiming(), Event: t.GetEvent()}
+		}),
+	}
+}
+
+func columnFromMessage(m *pluginv1.Column) Column {
+	return Column{
+		Name: m.GetName(), Type: m.GetType(), FullType: string(m.GetFullType()),
+		Unsigned: m.GetUnsigned(), Nullable: m.GetNullable(), Charset: m.GetCharset(), Collation: m.GetCollation(),
+		Labels: wire.Strings(m.GetLabels()), LabelCharset: m.GetLabelCharset(),
+		Generated: Generation(m.GetGenerated()), Invisible: m.GetInvisible(),
+		AutoIncrement: m.GetAutoIncrement(), OnUpdateNow: m.GetOnUpdateNow(),
+	}
+}
+
+func foreignKeyFromMessage(m *pluginv1.ForeignKey) ForeignKey {
+	return ForeignKey{
+		Name: m.GetName(), Database: m.GetDatabase(), Table: m.GetTable(), Columns: m.GetColumns(),
+		ParentDatabase: m.GetParentDatabase(), ParentTable: m.GetParentTable(), ParentColumns: m.GetParentColumns(),
+		OnDelete: m.GetOnDelete(), OnUpdate: m.GetOnUpdate(),
+	}
+}
