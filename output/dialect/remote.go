@@ -28,8 +28,8 @@ type Remote struct {
 	// FIPSDeprecated warns about --ssl-fips-mode.
 	FIPSDeprecated bool
 
-	// ServerMajors are the major versions of the servers that it reads from.
-	ServerMajors []int
+	// ServerVersions are how the versions of the servers that it reads from begin.
+	ServerVersions []string
 	// The formats of errors while a dump is being set up.
 	UnknownVersion, VersionQueryFailed, ChecksumQueryFailed string
 	// Preamble holds the statements that precede a dump.
@@ -39,6 +39,11 @@ type Remote struct {
 	// PositionRestarts puts "# at" back to the start position in each new log.
 	PositionRestarts bool
 
+	// ShortEvent and WrongSize describe an event that does not fit its packet.
+	ShortEvent, WrongSize string
+
+	// RewritesCopies applies --rewrite-db to the files of --raw.
+	RewritesCopies bool
 	// CopyMode holds the permissions of the files of --raw.
 	CopyMode uint32
 	// CreateFailed is the format for a copy that cannot be created.
@@ -54,19 +59,23 @@ func (n Name) Remote() Remote {
 		TLSErrorPrefix:      "SSL connection error: ",
 		NoTLS:               "SSL is required but the server doesn't support it",
 		FIPSDeprecated:      n == MySQL84 || n == MySQL97,
-		ServerMajors:        []int{5, 8, 9},
+		ServerVersions:      []string{"5", "8", "9"},
 		UnknownVersion:      "Server reported unrecognized MySQL version '%s'.",
 		VersionQueryFailed:  "Query failed: %w",
 		ChecksumQueryFailed: "Could not notify source server about checksum awareness.Server returned '%w'",
 		Preamble:            []string{"SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE'"},
 		PositionRestarts:    true,
+		ShortEvent:          "binlog truncated in the middle of event; consider out of disk space",
+		WrongSize:           "corrupted data in log event",
+		RewritesCopies:      true,
 		CopyMode:            0o640,
 		CreateFailed:        "Could not create log file '%s'",
 	}
 	if n == MySQL57 || n == MariaDB {
 		r.ErrorNamesPort = false
 		r.OldTLS = true
-		r.ServerMajors = []int{5}
+		r.ShortEvent, r.WrongSize = "Sanity check failed", "Sanity check failed"
+		r.ServerVersions = []string{"5"}
 		r.UnknownVersion = "Master reported unrecognized MySQL version '%s'."
 		r.VersionQueryFailed = "Query failed when checking master version: %w"
 		r.ChecksumQueryFailed = "Could not notify master about checksum awareness.Master returned '%w'"
@@ -88,11 +97,12 @@ func (r *Remote) asMariaDB() {
 	r.NamesVerifyFailure = true
 	r.CAKeepsTLSOptional = true
 	r.TrustsSystemCAs = true
-	r.ServerMajors = []int{5, 10, 11}
+	r.ServerVersions = []string{"5.", "10."}
 	r.UnknownVersion = "Master reported unrecognized MariaDB version '%s'."
 	r.Preamble = append(r.Preamble, "SET @mariadb_slave_capability=4")
 	r.AsksForAnnotations = true
 	r.PositionRestarts = false
+	r.RewritesCopies = false
 	r.CopyMode = 0o666
 	r.CreateFailed = "Could not create output log file: %s"
 }

@@ -37,20 +37,21 @@ func refusal(format string, args ...any) *Error {
 
 // lost describes a failed read or write. It leaves alone an error that is
 // already described, or that the idle hook returned.
-func lost(cause error) error {
+func (w *wire) lost(cause error) error {
 	if described, ok := errors.AsType[*Error](cause); ok {
 		return described
 	}
 	if hook, ok := errors.AsType[*HookError](cause); ok {
 		return hook
 	}
-	return &Error{Message: "Lost connection to MySQL server during query", Transient: !isAlert(cause), cause: cause}
+	message := "Lost connection to " + w.tool.Remote().ServerNoun + " during query"
+	return &Error{Message: message, Transient: !isAlert(cause), cause: cause}
 }
 
 // lostAt describes a connection that broke during a stage of the login.
-func lostAt(stage string, err error) error {
+func (l *login) lostAt(stage string, err error) error {
 	if e, ok := errors.AsType[*Error](err); ok && e.cause != nil && e.Transient {
-		e.Message = fmt.Sprintf("Lost connection to MySQL server at '%s', system error: %d", stage, errno(e.cause))
+		e.Message = fmt.Sprintf("Lost connection to %s at '%s', system error: %d", l.tool.ServerNoun, stage, errno(e.cause))
 	}
 	return err
 }

@@ -110,7 +110,7 @@ func (l *login) userName() string {
 func (l *login) receiveGreeting() ([]byte, error) {
 	packet, err := l.wire.read()
 	if err != nil {
-		return nil, lostAt("reading initial communication packet", err)
+		return nil, l.lostAt("reading initial communication packet", err)
 	}
 	if l.greeting, err = parseGreeting(packet); err != nil {
 		return nil, err
@@ -145,11 +145,11 @@ func (l *login) sendResponse(response []byte) error {
 	}
 	if config != nil {
 		if err := l.wire.write(response[:fixedResponseSize]); err != nil {
-			return lostAt("sending connection information to server", err)
+			return l.lostAt("sending connection information to server", err)
 		}
 		if err := l.startTLS(config); err != nil {
 			return err
 		}
 	}
-	return lostAt("sending authentication information", l.wire.write(response))
+	return l.lostAt("sending authentication information", l.wire.write(response))
 }

@@ -4,7 +4,6 @@
 package link
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -25,8 +24,6 @@ type Dialer struct {
 	Notices io.Writer
 	// Silence, unless zero, limits each wait for the server.
 	Silence time.Duration
-	// stall replaces stallLimit in tests.
-	stall time.Duration
 }
 
 // Conn is a logged-in connection, for one goroutine.
@@ -77,8 +74,8 @@ func (l *login) connect() (conn *Conn, err error) {
 	if err != nil {
 		return nil, err
 	}
-	watch := &watchedConn{Conn: socket, silence: l.Silence, stall: cmp.Or(l.stall, stallLimit)}
-	l.wire = &wire{in: watch, out: watch, watch: watch}
+	watch := &watchedConn{Conn: socket, silence: l.Silence, stall: stallLimit}
+	l.wire = &wire{in: watch, out: watch, watch: watch, tool: &l.Config.Compat}
 	if conn, err = l.handshake(); err != nil {
 		_ = socket.Close() // The login's error is the one to report.
 	}
@@ -112,8 +109,8 @@ func (c *Conn) Query(statement string) (rows [][]string, err error) {
 	return rows, err
 }
 
-// Stream sends a command whose answer is then taken with Read. While Read waits
-// it calls idle, at most a few milliseconds after the last call's packet came.
+// Stream sends a command whose answer is then taken with Read. Before Read
+// waits for long, it calls idle.
 func (c *Conn) Stream(command []byte, idle func() error) error {
 	c.wire.watch.idle = idle
 	return c.wire.command(command)

@@ -48,7 +48,7 @@ func (l *login) receiveChallenge() ([]byte, error) {
 
 func (l *login) readChallenge() ([]byte, error) {
 	packet, err := l.wire.read()
-	return packet, lostAt("reading authorization packet", err)
+	return packet, l.lostAt("reading authorization packet", err)
 }
 
 // switchPlugin takes the server's request for another way to authenticate.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/go-mysql-org/go-mysql/mysql"
+
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
 )
 
 const (
@@ -20,9 +22,11 @@ const (
 //
 //	length 3 | sequence 1 | payload
 type wire struct {
-	in       io.Reader
-	out      io.Writer
-	watch    *watchedConn
+	in    io.Reader
+	out   io.Writer
+	watch *watchedConn
+	// tool words the errors. It may change once the server is known.
+	tool     *dialect.Name
 	sequence uint8
 	// compressed turns off the check of sequence numbers, which servers do
 	// not keep straight inside compressed frames.
@@ -107,7 +111,7 @@ func (w *wire) fill(size int, owed bool) error {
 		n, err := w.in.Read(w.buffer[filled:])
 		if filled += n; err != nil && filled < size {
 			w.unread = nil
-			return lost(err)
+			return w.lost(err)
 		}
 	}
 	w.unread = w.buffer[:filled]
@@ -126,7 +130,7 @@ func (w *wire) write(payload []byte) error {
 		packets = plainFrames(packets)
 	}
 	if _, err := w.out.Write(packets); err != nil {
-		return lost(err)
+		return w.lost(err)
 	}
 	return nil
 }

@@ -1,0 +1,211 @@
+package remote
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-mysql-org/go-mysql/mysql"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/remote/link"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+)
+
+// firstPosition is where the first event of a log starts.
+const firstPosition = uint64(len(decode.Magic))
+
+// Sink takes the events of a dump. An error of its own ends the dump, and is
+// returned unchanged.
+type Sink interface {
+	// Event takes an event that is valid until it returns, with the position
+	// that the reference prints for it.
+	Event(event *decode.Event, position uint64) error
+	// Flush is called before a wait for the server.
+	Flush() error
+}
+
+// InvalidEvent is the reference's error for an event that it cannot parse.
+func InvalidEvent() error { return unusable("Found invalid event in binary log") }
+
+func unusable(reason string) error {
+	return errors.New("Could not construct log event object: " + reason)
+}
+
+// Dump gives sink the events of a log from a position on, and those of later
+// logs if the options say so.
+func (c *Client) Dump(log string, start uint64, sink Sink) error {
+	return c.newDump(c.newRequest(log, start), sink).run()
+}
+
+// dump is one request, over as many connections as it takes.
+type dump struct {
+	*Client
+	request
+	sink  Sink
+	place place
+	event decode.Event
+	// label is the position that the reference prints for the next event. It
+	// adds up sizes, and so drifts when the server leaves events out.
+	label uint64
+	// interrupted is set from the loss of a connection until the next works.
+	interrupted bool
+}
+
+func (c *Client) newDump(r request, sink Sink) *dump {
+	return &dump{Client: c, request: r, sink: sink, label: r.start, place: place{log: r.log, offset: r.start}}
+}
+
+func (d *dump) run() error {
+	for {
+		err := d.session()
+		if hook, ok := errors.AsType[*link.HookError](err); ok {
+			return hook.Err
+		}
+		if err == nil || !d.config.Remote.Reconnect {
+			return err
+		}
+		if err := d.sink.Flush(); err != nil {
+			return err
+		}
+		if !d.waitAfter(err) {
+			return d.explain(err)
+		}
+		d.interrupted = true
+	}
+}
+
+// session runs the dump over one connection. It wraps the sink's errors as the
+// connection does those of Flush.
+func (d *dump) session() error {
+	conn, err := d.connect()
+	if err != nil {
+		return err
+	}
+	defer conn.Close()
+	if d.config.MariaDB.StartGTIDs != "" && d.filtered && d.place.atOutset() {
+		if err := d.startAtGTIDs(conn); err != nil {
+			return err
+		}
+	}
+	position := d.place.rewind()
+	if err := conn.Stream(d.command(&d.request, d.place.log, position), d.sink.Flush); err != nil {
+		return fmt.Errorf("Open binlog error: %w", err)
+	}
+	d.event.Format = decode.InitialFormat()
+	for err == nil {
+		err = d.next(conn)
+	}
+	if err == io.EOF { //nolint:errorlint // A lost connection wraps it, and is no end.
+		return nil
+	}
+	return err
+}
+
+// next handles one packet, and returns io.EOF at the end of the dump.
+func (d *dump) next(conn *link.Conn) error {
+	packet, err := conn.Read()
+	switch {
+	case err != nil:
+	case packet[0] == mysql.OK_HEADER:
+		return d.receive(packet[1:])
+	case packet[0] == mysql.EOF_HEADER:
+		return d.ended()
+	default:
+		err = link.ErrMalformed
+	}
+	return fmt.Errorf("Got error reading packet from server: %w", err)
+}
+
+func (d *dump) ended() error {
+	switch {
+	case d.wait && d.config.Remote.Reconnect:
+		return &link.Error{Message: "The server ended the dump", Transient: true}
+	case d.place.seeking:
+		return d.place.mismatch()
+	}
+	return io.EOF
+}
+
+func (d *dump) receive(raw []byte) error {
+	if len(raw) < decode.HeaderSize {
+		return unusable(d.tool.ShortEvent)
+	}
+	header := decode.ParseHeader(raw)
+	if header.Type == decode.HeartbeatEvent || header.Type == decode.HeartbeatV2Event {
+		return d.heartbeat()
+	}
+	if int(header.Size) != len(raw) {
+		return unusable(d.tool.WrongSize)
+	}
+	event, err := decode.NewEvent(raw, d.event.Format)
+	if err != nil {
+		return InvalidEvent()
+	}
+	if d.event = event; d.verifies(header.Type) && !event.ChecksumMatches() {
+		return unusable("Event crc check failed! Most likely there is event corruption.")
+	}
+	fresh, err := d.place.admit(&d.event)
+	if err != nil {
+		return err
+	}
+	if !d.place.behind() && header.Type != decode.RotateEvent {
+		d.caughtUp()
+	}
+	if !fresh {
+		return nil
+	}
+	return d.deliver(&d.event)
+}
+
+// verifies reports whether to check an event's checksum. With --raw the
+// reference checks only what it parses; a backup that asks for more gets it.
+func (d *dump) verifies(t decode.EventType) bool {
+	r := &d.config.Remote
+	return d.config.Input.VerifyChecksum && (!r.Raw || r.Reconnect || t == decode.FormatEvent || t == decode.RotateEvent)
+}
+
+func (d *dump) heartbeat() error {
+	// Unless it is skipping transactions, the server has nothing more to send.
+	if d.place.seeking && !d.skipsEvents() {
+		return d.place.mismatch()
+	}
+	d.retry.reset()
+	return nil
+}
+
+// caughtUp notes that the connection has reached the place where the last one ended.
+func (d *dump) caughtUp() {
+	if d.interrupted {
+		d.interrupted = false
+		d.notice("Reconnected; continuing with '%s'.", d.place.log)
+	}
+}
+
+// deliver labels an event as the reference does, oddities included.
+func (d *dump) deliver(event *decode.Event) error {
+	label, size := d.label, uint64(len(event.Raw))
+	switch {
+	case announces(event):
+		if !d.toLastLog && d.place.log != d.log {
+			return io.EOF
+		}
+		if !d.toLastLog && !d.config.Remote.Raw {
+			return nil
+		}
+		if d.tool.PositionRestarts {
+			label = d.start
+		}
+		size = 0
+	case event.Type == decode.FormatEvent:
+		if label != firstPosition {
+			size = 0
+		}
+	default:
+		d.retry.reset()
+	}
+	d.label = label + size
+	if err := d.sink.Event(event, label); err != nil {
+		return &link.HookError{Err: err}
+	}
+	return nil
+}

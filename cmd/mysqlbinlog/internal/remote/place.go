@@ -1,0 +1,174 @@
+package remote
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+)
+
+// announces reports whether an event is the Rotate that the server makes up
+// to name the log that follows.
+func announces(event *decode.Event) bool {
+	return event.Type == decode.RotateEvent && event.Timestamp == 0
+}
+
+// positioned reports whether an event's end position places it in the stream.
+// The server sends the others again wherever a dump starts.
+func positioned(h decode.Header) bool {
+	return h.Type != decode.FormatEvent && h.Type != decode.StartEncryptionEvent && h.Flags&decode.FlagArtificial == 0
+}
+
+// advance widens a 32-bit end position to the first that is not before offset.
+func advance(offset uint64, end uint32) uint64 { return offset + uint64(end-uint32(offset)) }
+
+// mark recognises an event. Its last bytes are its checksum, if it has one.
+type mark struct {
+	decode.Header
+	tail uint32
+}
+
+func markOf(event *decode.Event) mark {
+	return mark{event.Header, binary.LittleEndian.Uint32(event.Raw[len(event.Raw)-decode.ChecksumSize:])}
+}
+
+// place is how far a dump has come in a log. A new connection starts one event
+// back, at the anchor, and must find that same event there: this shows that the
+// log is still the one that we were reading.
+type place struct {
+	log string
+	// offset is where the last event that was passed on ends in the server's file.
+	offset uint64
+	// anchor is the last event that starts where a dump can: below 4 GiB.
+	anchor      mark
+	anchorStart uint64
+	// format is the header of the log's format event, once it has come.
+	format decode.Header
+	// prologue counts the events passed on before there was an anchor.
+	prologue int
+	// later is set for each log after the first, and checksums if the one before had them.
+	later, checksums bool
+	// found, if set, is called once when the server has shown the anchor.
+	found func() error
+
+	// The rest is about the current connection.
+	opening, seeking bool
+	repeats          int
+	reached          uint64
+}
+
+func (p *place) anchored() bool { return p.anchorStart != 0 }
+
+// atOutset reports whether the dump has yet to get past the opening of its first log.
+func (p *place) atOutset() bool { return !p.anchored() && !p.later }
+
+// behind reports whether the connection is still repeating what was passed on.
+func (p *place) behind() bool { return p.seeking || p.repeats > 0 || p.reached < p.offset }
+
+// rewind prepares for a new connection, and returns the position to ask for.
+func (p *place) rewind() uint64 {
+	p.opening, p.seeking, p.repeats, p.reached = true, false, p.prologue, p.offset
+	if p.anchored() {
+		p.seeking, p.repeats, p.reached = true, 0, p.anchorStart
+	}
+	return p.reached
+}
+
+func (p *place) mismatch() error {
+	return fmt.Errorf("Cannot continue '%s' at position %d: the server's log of that name holds other events. "+
+		"It is another server's, or the logs were reset.", p.log, p.offset)
+}
+
+// admit moves past an event, and reports whether it is new.
+func (p *place) admit(event *decode.Event) (fresh bool, err error) {
+	switch {
+	case announces(event):
+		err = p.enter(event)
+	case event.Type == decode.FormatEvent:
+		err = p.checkFormat(event.Header)
+	case positioned(event.Header):
+		return p.admitPositioned(event)
+	}
+	switch {
+	case err != nil, p.seeking:
+		return false, err
+	case p.repeats > 0:
+		p.repeats--
+		return false, nil
+	}
+	p.prologue++
+	return true, nil
+}
+
+func (p *place) enter(announcement *decode.Event) error {
+	rotate, err := announcement.Rotate()
+	if err != nil {
+		return InvalidEvent()
+	}
+	if !p.opening {
+		if p.behind() {
+			return p.mismatch()
+		}
+		p.moveTo(rotate.Name, announcement.Format)
+		return nil
+	}
+	p.opening, p.log = false, string(rotate.Name)
+	if p.checksums && p.prologue == 0 {
+		// Over an unbroken connection this event would have had a checksum.
+		format := *announcement.Format
+		format.Checksums = true
+		announcement.Raw, announcement.Format = slices.Concat(announcement.Raw, make([]byte, decode.ChecksumSize)), &format
+		announcement.Seal()
+	}
+	return nil
+}
+
+func (p *place) moveTo(log []byte, before *decode.Format) {
+	*p = place{log: string(log), offset: firstPosition, reached: firstPosition, later: true, checksums: before.Checksums}
+}
+
+// checkFormat compares what the server leaves alone when it repeats a format event.
+func (p *place) checkFormat(h decode.Header) error {
+	known := p.format
+	if known.Size != 0 && (h.Timestamp != known.Timestamp || h.ServerID != known.ServerID || h.Size != known.Size) {
+		return p.mismatch()
+	}
+	p.format = h
+	return nil
+}
+
+func (p *place) admitPositioned(event *decode.Event) (fresh bool, err error) {
+	if p.seeking {
+		if markOf(event) != p.anchor {
+			return false, p.mismatch()
+		}
+		if found := p.found; found != nil {
+			p.found, err = nil, found()
+		}
+	}
+	fresh = !p.seeking && p.reached >= p.offset
+	p.seeking, p.repeats, p.reached = false, 0, advance(p.reached, event.EndPosition)
+	if !fresh {
+		return false, err
+	}
+	p.pass(markOf(event))
+	if event.Type == decode.RotateEvent {
+		// This log is whole, and may be purged before we connect again.
+		rotate, err := event.Rotate()
+		if err != nil {
+			return false, InvalidEvent()
+		}
+		p.moveTo(rotate.Name, event.Format)
+	}
+	return true, nil
+}
+
+// pass records a positioned event as passed on.
+func (p *place) pass(event mark) {
+	p.offset = advance(p.offset, event.EndPosition)
+	if start := p.offset - uint64(event.Size); start <= math.MaxUint32 {
+		p.anchor, p.anchorStart = event, start
+	}
+}
