@@ -62,3 +62,14 @@ func initialise(dir, program string, flags []string) error {
 	}
 	return os.Rename(partial, dir)
 }
+
+// FixedUUID is the server_uuid of every recorded log, so that tests can name GTIDs.
+const FixedUUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
+
+// FixUUID gives FixedUUID to a server that has not yet started.
+func (s *Server) FixUUID(t T) {
+	t.Helper()
+	if err := os.WriteFile(filepath.Join(s.DataDir, "auto.cnf"), []byte("[auto]\nserver-uuid="+FixedUUID+"\n"), 0o644); err != nil {
+		t.Fatalf("%v", err)
+	}
+}

@@ -11,9 +11,6 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
 )
 
-// serverUUID is the same in every log, so that a case can name GTIDs.
-const serverUUID = "3e11fa47-71ca-11e1-9e33-c80aa9429562"
-
 // A script in testdata/sql speaks to this command in comments:
 //
 //	-- record NAME VERSION FLAGS...   run it on such a server, and keep the logs as NAME
@@ -57,7 +54,7 @@ func readScript(t harness.T, name string) string {
 
 func newServer(t harness.T, version harness.Version, flags ...string) *harness.Server {
 	server := harness.New(t, version, append(flags, "--server-id=1")...)
-	must(t, os.WriteFile(filepath.Join(server.DataDir, "auto.cnf"), []byte("[auto]\nserver-uuid="+serverUUID+"\n"), 0o644))
+	server.FixUUID(t)
 	return server
 }
 

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
+)
+
+// A row is one line of the table.
+type row struct {
+	workload, mode string
+	// ours and theirs are the options. Without theirs, the reference gets ours.
+	// LATE stands for the workload's last second, DEMO for the demo log, and
+	// SCRATCH for a directory to write to.
+	ours, theirs string
+	// goal is the least ratio that we aim for.
+	goal int
+
+	sink                       sink
+	oneThread, remote, tenfold bool
+}
+
+func (r row) name() string { return r.workload + " " + r.mode }
+
+// reverseSQL leaves out each workload's DDL, which cannot be undone.
+func reverseSQL(workload string) string {
+	ddl := ":1-2"
+	if workload == "oltp" {
+		ddl = ":1-3"
+	}
+	return "--format=reverse-sql --exclude-gtids=" + harness.FixedUUID + ddl
+}
+
+func rows() []row {
+	var all []row
+	for _, workload := range []string{"bulk", "oltp"} {
+		for _, r := range []row{
+			{mode: "default", goal: map[string]int{"bulk": 3, "oltp": 8}[workload]},
+			{mode: "-vv", ours: "-vv", goal: 8},
+			{mode: "json", ours: "--format=json", theirs: "-vv", goal: 4},
+			{mode: "reverse-sql", ours: reverseSQL(workload), theirs: "-vv", goal: 3},
+			{mode: "summary", ours: "--format=summary", theirs: "-vv"},
+			{mode: "default into a pipe", sink: pipe},
+			{mode: "-vv into a pipe", ours: "-vv", sink: pipe},
+			{mode: "-vv into a file", ours: "-vv", sink: file},
+			{mode: "-vv GOMAXPROCS=1", ours: "-vv", oneThread: true, goal: 4},
+			{mode: "-R --raw", ours: "--raw --result-file=SCRATCH/", remote: true, goal: 1},
+			{mode: "-R -vv", ours: "-vv", remote: true, goal: 3},
+			{mode: "-vv, ten times", ours: "-vv", tenfold: true},
+			{mode: "json, ten times", ours: "--format=json", tenfold: true},
+		} {
+			r.workload = workload
+			all = append(all, r)
+		}
+	}
+	return append(all, []row{
+		{workload: "oltp", mode: "search by time", ours: "-vv --start-datetime=LATE", goal: 3},
+		{workload: "oltp", mode: "search by GTID", ours: "-vv --include-gtids=" + harness.FixedUUID + ":200000", goal: 3},
+		{workload: "oltp", mode: "search by table", ours: "-vv --table=shop.orders DEMO", theirs: "-vv --database=shop DEMO", goal: 3},
+		{workload: "compressed", mode: "default", goal: 3},
+		{workload: "compressed", mode: "-vv", ours: "-vv", goal: 3},
+		{workload: "blobs", mode: "default", goal: 3},
+		{workload: "blobs", mode: "-vv", ours: "-vv", goal: 3},
+		{workload: "statements", mode: "default", goal: 3},
+		{workload: "tiny", mode: "start-up", ours: "-vv"},
+		{workload: "huge", mode: "-vv", ours: "-vv"},
+		{workload: "huge", mode: "reverse-sql", ours: reverseSQL("huge"), theirs: "-vv"},
+	}...)
+}
+
+func (b *bench) ourJob(r row) job {
+	command := harness.Ours(b.t, b.arguments(r, r.ours)...)
+	if r.oneThread {
+		command = command.WithEnv("GOMAXPROCS=1")
+	}
+	if b.verbose {
+		fmt.Println(command)
+	}
+	return job{command, r.sink, b.runsOf(r)}
+}
+
+func (b *bench) referenceJob(r row) job {
+	options := r.theirs
+	if options == "" {
+		options = r.ours
+	}
+	return job{harness.Reference(b.t, harness.MySQL97, b.arguments(r, options)...), r.sink, b.runsOf(r)}
+}
+
+// runsOf repeats what is too short to time well, and not what is run for its memory.
+func (b *bench) runsOf(r row) int {
+	switch {
+	case r.workload == "tiny":
+		return 30 * b.runs
+	case r.workload == "huge" || r.tenfold:
+		return 1
+	}
+	return b.runs
+}
+
+func (b *bench) arguments(r row, options string) []string {
+	log := b.log(r.workload)
+	args := []string{log}
+	switch {
+	case r.remote:
+		args = append(b.serving().TCPArgs(), "--ssl-mode=DISABLED", "-R", servedName(r.workload))
+	case r.tenfold:
+		args = slices.Repeat(args, 10)
+	}
+	placeholders := strings.NewReplacer("LATE", b.lastSecond(log), "DEMO", b.log("tiny"), "SCRATCH", b.scratch)
+	for option := range strings.FieldsSeq(options) {
+		args = append(args, placeholders.Replace(option))
+	}
+	return args
+}
