@@ -20,6 +20,7 @@ func main() {
 			must(t, err)
 			recordLogs(t, pattern)
 		}
+		recordExpected(t)
 	})
 }
 

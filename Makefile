@@ -1,0 +1,58 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+LDFLAGS := -X main.version=$(VERSION)
+PLATFORMS := linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+# The workloads take 1.7 GB once recorded. BENCH_FLAGS=-help lists the choices.
+BENCH_DIR ?= .bench
+BENCH_FLAGS ?=
+
+DEMO := compat-tests/testdata/demo.binlog
+
+export CGO_ENABLED := 0
+
+.PHONY: build demo test race lint cross bench dist clean
+
+build:
+	go build -ldflags '$(LDFLAGS)' -o bin/mysqlbinlog ./cmd/mysqlbinlog
+
+demo: build
+	bin/mysqlbinlog --no-defaults -vv --base64-output=decode-rows $(DEMO)
+
+# Given a list of packages, go test hides what passing ones print, and so what they skipped.
+test: build
+	@command -v micromamba >/dev/null || echo 'Without micromamba on PATH, the tests that need a MySQL server or tool not yet installed are skipped.'
+	@PATH="$$PATH:/usr/sbin" command -v mariadbd >/dev/null || echo 'Without mariadb-server and mariadb-client, the tests that need them are skipped.'
+	MYSQLBINLOG_TEST_BINARY='$(CURDIR)/bin/mysqlbinlog' go test -count=1 -vet=off -timeout=20m ./...
+
+race: export CGO_ENABLED := 1
+race:
+	go build -race -pgo=off -o bin/race/mysqlbinlog ./cmd/mysqlbinlog
+	go test -race -vet=off ./output/...
+	MYSQLBINLOG_TEST_BINARY='$(CURDIR)/bin/race/mysqlbinlog' CGO_ENABLED=0 \
+		go test -count=1 -vet=off -run=OneWorkerAndMany ./compat-tests/recorded ./compat-tests/files
+
+lint:
+	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
+	go vet ./...
+	golangci-lint run ./...
+
+# Only to see that it compiles, so without the optimiser.
+cross:
+	GOOS=windows go build -pgo=off -gcflags='all=-N -l -dwarf=false' ./...
+
+bench: build
+	MYSQLBINLOG_TEST_BINARY='$(CURDIR)/bin/mysqlbinlog' go run ./compat-tests/bench -dir '$(BENCH_DIR)' $(BENCH_FLAGS)
+
+dist:
+	rm -rf dist
+	set -e; for platform in $(PLATFORMS); do \
+		os=$${platform%/*} arch=$${platform#*/}; name=mysqlbinlog-$(VERSION)-$$os-$$arch; \
+		GOOS=$$os GOARCH=$$arch go build -trimpath -ldflags '-s $(LDFLAGS)' -o dist/$$name/mysqlbinlog ./cmd/mysqlbinlog; \
+		cp -R README.md $(wildcard LICENSE*) docs dist/$$name; \
+		tar -C dist -czf dist/$$name.tar.gz $$name; \
+		rm -r dist/$$name; \
+	done
+	cd dist && shasum -a 256 *.tar.gz > SHA256SUMS
+
+clean:
+	rm -rf bin dist
