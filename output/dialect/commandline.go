@@ -19,6 +19,8 @@ type CommandLine struct {
 	FullStop string
 	// Disabled words the refusal of a debugging option.
 	Disabled string
+	// NotRecognized words the warning about a bad value of a TLS switch.
+	NotRecognized string
 	// SizeSuffixes are the letters for 1024, 1024², and so on.
 	SizeSuffixes string
 	// ChecksSizeOverflow refuses a size that its suffix takes past 64 bits.
@@ -32,10 +34,14 @@ type CommandLine struct {
 	LoginFile, NoLoginPaths bool
 	// WarnsOfOldOptions is the deprecation of -s and of the names that say master or slave.
 	WarnsOfOldOptions bool
+	// HidesRevocationLists shows no value for --ssl-crl and --ssl-crlpath in --help.
+	HidesRevocationLists bool
 	// RemoteOption is the current name of the option that picks the dump mode.
 	RemoteOption string
 	// MaxStartPosition is the upper bound of --start-position.
 	MaxStartPosition uint64
+	// ZonedDatetimes takes a sign after the fraction of a second as a zone, and so refuses it.
+	ZonedDatetimes bool
 	// LastYear and LastSecond bound the times that convert; later ones become 0.
 	LastYear   int
 	LastSecond int64
@@ -55,6 +61,10 @@ type OptionFiles struct {
 	ReportsIncludes bool
 	// LineLength is where a long line is broken in two; 0 is never.
 	LineLength int
+	// ChopsLastInclude drops the last byte of a directive that no newline ends.
+	ChopsLastInclude bool
+	// SuffixVariable takes a group suffix from the environment.
+	SuffixVariable bool
 	// InHelp lists the files and groups in --help.
 	InHelp bool
 }
@@ -69,28 +79,32 @@ var (
 		WorldWritable:   "World-writable config file '%s' is ignored.",
 		Fatal:           "Fatal error in defaults handling. Program aborted!",
 		ReportsIncludes: true,
+		SuffixVariable:  true,
 		InHelp:          true,
 	}
 	optionFiles57 = OptionFiles{
-		NoGroup:       "Found option without preceding group in config file %s at line %d!",
-		BadGroup:      "Wrong group definition in config file %s at line %d!",
-		BadDirective:  "Wrong '!%s' directive in config file %s at line %d!",
-		TooDeep:       "skipping '%s' directive as maximum includerecursion level was reached in file %s at line %d!",
-		Missing:       "Could not open required defaults file: %s",
-		WorldWritable: "World-writable config file '%s' is ignored.",
-		Fatal:         "Fatal error in defaults handling. Program aborted!",
-		LineLength:    4094,
+		NoGroup:          "Found option without preceding group in config file %s at line %d!",
+		BadGroup:         "Wrong group definition in config file %s at line %d!",
+		BadDirective:     "Wrong '!%s' directive in config file %s at line %d!",
+		TooDeep:          "skipping '%s' directive as maximum includerecursion level was reached in file %s at line %d!",
+		Missing:          "Could not open required defaults file: %s",
+		WorldWritable:    "World-writable config file '%s' is ignored.",
+		Fatal:            "Fatal error in defaults handling. Program aborted!",
+		LineLength:       4094,
+		ChopsLastInclude: true,
 	}
 	optionFilesMariaDB = OptionFiles{
-		NoGroup:       "error: Found option without preceding group in config file: %s at line: %d",
-		BadGroup:      "error: Wrong group definition in config file: %s at line %d",
-		BadDirective:  "error: Wrong '!%s' directive in config file: %s at line %d",
-		TooDeep:       "skipping '%s' directive as maximum includerecursion level was reached in file %s at line %d",
-		Missing:       "Could not open required defaults file: %s",
-		WorldWritable: "World-writable config file '%s' is ignored",
-		Fatal:         "Fatal error in defaults handling. Program aborted",
-		LineLength:    4094,
-		InHelp:        true,
+		NoGroup:          "error: Found option without preceding group in config file: %s at line: %d",
+		BadGroup:         "error: Wrong group definition in config file: %s at line %d",
+		BadDirective:     "error: Wrong '!%s' directive in config file: %s at line %d",
+		TooDeep:          "skipping '%s' directive as maximum includerecursion level was reached in file %s at line %d",
+		Missing:          "Could not open required defaults file: %s",
+		WorldWritable:    "World-writable config file '%s' is ignored",
+		Fatal:            "Fatal error in defaults handling. Program aborted",
+		LineLength:       4094,
+		ChopsLastInclude: true,
+		SuffixVariable:   true,
+		InHelp:           true,
 	}
 )
 
@@ -126,6 +140,7 @@ func (n Name) CommandLine() CommandLine {
 		Groups:             "mysqlbinlog client",
 		FullStop:           ".",
 		Disabled:           "was used, but is disabled",
+		NotRecognized:      "was not recognized",
 		SizeSuffixes:       "KMGTPE",
 		ChecksSizeOverflow: true,
 		Errno:              "OS errno %d - %s",
@@ -135,6 +150,7 @@ func (n Name) CommandLine() CommandLine {
 		WarnsOfOldOptions:  true,
 		RemoteOption:       "read-from-remote-source",
 		MaxStartPosition:   math.MaxUint64,
+		ZonedDatetimes:     true,
 		LastYear:           9999,
 		LastSecond:         32536771199,
 	}
@@ -142,24 +158,28 @@ func (n Name) CommandLine() CommandLine {
 	case MySQL97:
 	case MySQL84:
 		c.Version = "%s  Ver 8.4.2 for %s on %s (%s)"
+		c.Files.ChopsLastInclude = true
 	case MySQL80:
 		c.Version = "%s  Ver 8.0.33 for %s on %s (%s)"
 		c.Options = options8First + options8Last
 		c.NoLoginPaths = false
+		c.Files.ChopsLastInclude = true
 	case MySQL57:
 		c = CommandLine{
-			Version:          "%s Ver 3.4 for %s at %s (%s)",
-			Options:          options57,
-			Groups:           c.Groups,
-			Disabled:         "used, but is disabled",
-			SizeSuffixes:     "KMG",
-			Errno:            "Errcode: %d - %s",
-			Files:            optionFiles57,
-			LoginFile:        true,
-			RemoteOption:     "read-from-remote-master",
-			MaxStartPosition: math.MaxUint32,
-			LastYear:         2038,
-			LastSecond:       math.MaxInt32,
+			Version:              "%s Ver 3.4 for %s at %s (%s)",
+			Options:              options57,
+			Groups:               c.Groups,
+			Disabled:             "used, but is disabled",
+			NotRecognized:        "wasn't recognized",
+			SizeSuffixes:         "KMG",
+			Errno:                "Errcode: %d - %s",
+			Files:                optionFiles57,
+			LoginFile:            true,
+			HidesRevocationLists: true,
+			RemoteOption:         "read-from-remote-master",
+			MaxStartPosition:     math.MaxUint32,
+			LastYear:             2038,
+			LastSecond:           math.MaxInt32,
 		}
 	case MariaDB:
 		c = CommandLine{

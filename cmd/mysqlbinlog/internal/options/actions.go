@@ -22,6 +22,15 @@ func (p *parser) deprecate(name, successor, end string) {
 	p.caution("--%s is deprecated and will be removed in a future version%s%s", name, successor, end)
 }
 
+// onShortForm ignores its value where it is deprecated: there, --skip-short-form also turns it on.
+func (p *parser) onShortForm(string) error {
+	if p.tool.WarnsOfOldOptions {
+		p.deprecate("short-form", "", "\n")
+		p.value("short-form").number = 1
+	}
+	return nil
+}
+
 // onHelp prints at once, as the reference does, unless a format's help may be meant.
 func (p *parser) onHelp(string) error {
 	if p.given("format") {
@@ -112,7 +121,9 @@ func (p *parser) setDumpMode(name, text string) error {
 
 // onStopNever implies --to-last-log, in the reference even when it is turned off.
 func (p *parser) onStopNever(string) error {
-	p.value("to-last-log").number = 1
+	if !p.tool.MariaDBGrammar {
+		p.value("to-last-log").number = 1
+	}
 	return nil
 }
 

@@ -39,7 +39,7 @@ func start(args []string, env Environment) (*parser, error) {
 // so this silent trial goes first; it passes over whatever it does not know.
 func askedCompat(args []string, assumed dialect.Name, files fileCache) (asked dialect.Name, ok bool) {
 	p := newParser(args, Environment{Stdout: io.Discard, Stderr: io.Discard}, assumed)
-	p.trial, p.files = true, files
+	p.files = files
 	// A faulty file is reported by the real reading.
 	p.defaults = p.leadingOptions()
 	fromFiles, _ := p.readOptionFiles()

@@ -147,7 +147,8 @@ type Connection struct {
 	SSLSessionData                  string
 	SSLSessionContinueOnFailedReuse bool
 
-	Compress              bool
+	Compress bool
+	// CompressionAlgorithms is "," when it was given but empty, which fails to connect.
 	CompressionAlgorithms string
 	ZstdLevel             uint
 }

@@ -77,8 +77,11 @@ func (p *parser) fillConnection() {
 	c.SSLSessionContinueOnFailedReuse = p.on("ssl-session-data-continue-on-failed-reuse")
 
 	c.Compress, c.CompressionAlgorithms = p.on("compress"), p.text("compression-algorithms")
+	if p.given("compression-algorithms") && c.CompressionAlgorithms == "" {
+		c.CompressionAlgorithms = ","
+	}
+	c.ZstdLevel = uint(p.number("zstd-compression-level"))
 	if p.tool.MariaDBGrammar {
 		p.fillMariaDBConnection()
 	}
-	c.ZstdLevel = uint(p.number("zstd-compression-level"))
 }

@@ -134,7 +134,7 @@ func (p *parser) searchOrder() []optionFile {
 		files = append(files, optionFile{path: path})
 	}
 	if extra := p.defaults.extraFile; extra != nil {
-		files = append(files, optionFile{absolute(*extra), true})
+		files = append(files, optionFile{p.absolute(*extra), true})
 	}
 	return append(files, optionFile{path: "~/.my.cnf"})
 }
@@ -150,9 +150,11 @@ func (p *parser) variable(name string) string {
 // groups returns the names with, after them, their suffixed forms.
 func (p *parser) groups(more ...string) []string {
 	groups := append(strings.Fields(p.tool.Groups), more...)
-	suffix := p.variable("GROUP_SUFFIX")
+	suffix := ""
 	if p.defaults.suffix != nil {
 		suffix = *p.defaults.suffix
+	} else if p.tool.Files.SuffixVariable {
+		suffix = p.variable("GROUP_SUFFIX")
 	}
 	if suffix != "" {
 		for _, group := range groups {
@@ -166,7 +168,7 @@ func (p *parser) readOptionFiles() ([]argument, error) {
 	r := fileReader{parser: p, groups: p.groups()}
 	var files []optionFile
 	if p.defaults.file != nil {
-		files = []optionFile{{absolute(*p.defaults.file), true}}
+		files = []optionFile{{p.absolute(*p.defaults.file), true}}
 	} else if !p.defaults.none {
 		files = p.searchOrder()
 	}
@@ -210,9 +212,23 @@ func expandHome(path string) string {
 	return path
 }
 
-func absolute(path string) string {
-	if full, err := filepath.Abs(expandHome(path)); err == nil {
-		return full
+func (p *parser) absolute(path string) string {
+	path = expandHome(path)
+	if dir, err := os.Getwd(); err == nil && !filepath.IsAbs(path) {
+		path = dir + string(filepath.Separator) + strings.TrimPrefix(path, "./")
 	}
-	return path
+	return p.tidy(path)
+}
+
+// tidy shortens a path as MySQL's tools do before they open it or name it.
+func (p *parser) tidy(path string) string {
+	switch {
+	case p.tool.MariaDBGrammar:
+		return strings.NewReplacer("/./", "/", "//", "/").Replace(path)
+	case strings.HasPrefix(path, "./"):
+		return "./" + filepath.Clean(path)
+	case path == "":
+		return path
+	}
+	return filepath.Clean(path)
 }

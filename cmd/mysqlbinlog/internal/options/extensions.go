@@ -55,7 +55,7 @@ func extensionOptions() []option {
 // needsText refuses an empty value, which an unset shell variable would otherwise turn into "no filter".
 func needsText(name string) func(*parser, string) error {
 	return func(p *parser, text string) error {
-		if p.negated {
+		if p.switched == switchedOff {
 			p.value(name).given = nil
 		} else if text == "" {
 			return p.refuse("--%s needs a value.", name)

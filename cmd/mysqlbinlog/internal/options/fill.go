@@ -42,7 +42,7 @@ func (p *parser) fillText() {
 
 func (p *parser) fillRemote() {
 	r := &p.cfg.Remote
-	r.Raw, r.ToLastLog, r.StopNever = p.on("raw"), p.on("to-last-log"), p.on("stop-never")
+	r.Raw, r.ToLastLog, r.StopNever = p.on("raw"), p.on("to-last-log") || p.on("stop-never"), p.on("stop-never")
 	r.ServerID = -1
 	if r.StopNever && p.given("stop-never-slave-server-id") {
 		r.ServerID = int64(p.number("stop-never-slave-server-id"))

@@ -55,10 +55,8 @@ func (p *parser) take() string {
 	return p.current.text
 }
 
-// canTake reports whether a value follows. An option file's last line cannot take one from the command line.
-func (p *parser) canTake() bool {
-	return len(p.pending) > 0 && (p.current.index == 0) == (p.pending[0].index == 0)
-}
+// canTake reports whether a value follows. In an option file it must be on the same line.
+func (p *parser) canTake() bool { return len(p.pending) > 0 && p.current.index != 0 }
 
 func (p *parser) shortOptions(letters string) error {
 	for letters != "" {
@@ -113,31 +111,46 @@ func (p *parser) longOption(whole string) error {
 	if v == nil {
 		return p.unknown(s)
 	}
-	switch s.prefix {
-	case "skip", "disable":
-		s.text, s.hasText = boolDigit(s.text == "0"), true
-	case "enable":
-		s.text, s.hasText = boolDigit(s.text != "0"), true
+	if v.kind == kindDisabled {
+		return p.refuseDisabled(s)
 	}
-	p.negated = s.text == "0" && (s.prefix == "skip" || s.prefix == "disable" || s.prefix == "enable")
-	defer func() { p.negated = false }()
-	return p.apply(v, s)
+	if s.prefix == "skip" || s.prefix == "disable" || s.prefix == "enable" {
+		// Of a value after such a prefix, only 0 counts: it reverses the prefix.
+		p.switched = switchedOff
+		if (s.prefix == "enable") != (s.text == "0") {
+			p.switched = switchedOn
+		}
+		s.text, s.hasText = p.switched, true
+		defer func() { p.switched = "" }()
+	}
+	err = p.apply(v, s)
+	if s.loose && p.tool.MariaDBGrammar && !v.extension && (errors.Is(err, exitBadNumber) || errors.Is(err, exitInvalidArgument)) {
+		return nil
+	}
+	return err
 }
 
-func boolDigit(on bool) string {
-	if on {
-		return "1"
+// The values that --enable- and --skip- stand for.
+const switchedOn, switchedOff = "1", "0"
+
+// rest is the spelling without its prefixes.
+func (s spelling) rest() string {
+	if s.hasText {
+		return s.name + "=" + s.text
 	}
-	return "0"
+	return s.name
+}
+
+func (p *parser) refuseDisabled(s spelling) error {
+	if s.loose {
+		p.warn("%s: Option '%s' %s", p.path, s.rest(), p.tool.Disabled)
+		return nil
+	}
+	return p.fail(exitDisabled, "%s: Option '%s' %s", p.path, s.rest(), p.tool.Disabled)
 }
 
 func (p *parser) apply(v *value, s spelling) error {
 	switch {
-	case v.kind == kindDisabled && s.loose:
-		p.warn("%s: Option '%s' %s", p.path, s.name, p.tool.Disabled)
-		return nil
-	case v.kind == kindDisabled:
-		return p.fail(exitDisabled, "%s: Option '%s' %s", p.path, s.name, p.tool.Disabled)
 	case v.kind == kindAction && s.hasText:
 		return p.fail(exitTakesNoArgument, "%s: option '--%s' cannot take an argument", p.path, v.name)
 	case s.prefix == "autoset" && v.kind != kindAction && v.kind != kindBool:

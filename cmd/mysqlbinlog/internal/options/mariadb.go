@@ -39,7 +39,7 @@ func mariadbOptions() []option {
 		{name: "stop-never-slave-server-id", kind: kindUnsigned, most: math.MaxUint64,
 			help: "The server id to connect with under --stop-never."},
 		{name: "table", short: 'T', help: "Keep only the row events of tables with this name."},
-		{name: "rewrite-db", then: (*parser).onMariaDBRewrite,
+		{name: "rewrite-db", unlisted: true, then: (*parser).onMariaDBRewrite,
 			help: "Rename a database in row events and USE statements, given as 'old->new'. Repeatable."},
 		{name: "skip-annotate-row-events", kind: kindBool, help: "Leave out the SQL that is logged beside row events."},
 	}
@@ -78,12 +78,12 @@ func (p *parser) findAbbreviated(s *spelling) (*value, error) {
 			"Please use the full name '%s' instead.\n", s.name, found[0].name)
 		return found[0], nil
 	}
-	written, first, last := s.name, found[0].name, found[len(found)-1].name
-	if s.hasText {
-		written += "=" + s.text
-	}
+	written, first, last := s.rest(), found[0].name, found[len(found)-1].name
 	if s.prefix != "" {
 		p.complain("%s: ambiguous option '--%s-%s' (--%[2]s-%[4]s)", p.path, s.prefix, written, first)
+		if s.hasText {
+			return nil, p.fail(exitAmbiguousVariable, "%s: variable prefix '%s' is not unique", p.path, written)
+		}
 	}
 	return nil, p.fail(exitAmbiguous, "%s: ambiguous option '--%s' (%s, %s)", p.path, written, first, last)
 }
@@ -97,6 +97,12 @@ func (p *parser) refuseAutoset(v *value, s spelling) error {
 	return p.fail(exitInvalidArgument, message, p.path, v.name)
 }
 
+// refuseLater reports a bad value and lets the other options be read before the run ends.
+func (p *parser) refuseLater(format string, args ...any) error {
+	p.postponed = p.refuse(format, args...)
+	return nil
+}
+
 func (p *parser) onMariaDBRewrite(text string) error {
 	from, to, _ := strings.Cut(text, "->")
 	from, to = strings.Trim(from, spaces), strings.TrimLeft(to, spaces)
@@ -104,7 +110,7 @@ func (p *parser) onMariaDBRewrite(text string) error {
 		to = to[:end]
 	}
 	if from == "" || to == "" {
-		return p.refuse("Bad syntax in rewrite-db. Expected syntax is FROM->TO.")
+		return p.refuseLater("Bad syntax in rewrite-db. Expected syntax is FROM->TO.")
 	}
 	// The first rule for a name is the one that applies.
 	if _, taken := p.cfg.Selection.RewriteDB[from]; !taken {
@@ -119,7 +125,7 @@ func idFilter(name, rule, subject, help string) option {
 		for word := range strings.SplitSeq(text, ",") {
 			id, ok := mariadbNumber(word)
 			if !ok {
-				return p.refuse("Input for --%s is invalid. Should be a list of positive integers", name)
+				return p.refuseLater("Input for --%s is invalid. Should be a list of positive integers", name)
 			}
 			ids = append(ids, strconv.FormatUint(uint64(uint32(id)), 10))
 		}
@@ -127,7 +133,7 @@ func idFilter(name, rule, subject, help string) option {
 			p.mariadb.rules = map[string]string{}
 		}
 		if earlier := p.mariadb.rules[subject]; earlier != "" && earlier != rule {
-			return p.refuse("Cannot create %s filtering rule for %s id because %s rule already exists", rule, subject, earlier)
+			return p.refuseLater("Cannot create %s filtering rule for %s id because %s rule already exists", rule, subject, earlier)
 		}
 		p.mariadb.rules[subject] = rule
 		m, list := &p.cfg.MariaDB, strings.Join(ids, ",")
@@ -181,7 +187,7 @@ func (p *parser) mariadbPosition(end, text string, position **uint64, gtids *[]m
 	if !ok {
 		number := strings.TrimPrefix(text, "+")
 		if number == "" || strings.Trim(number, digits) != "" {
-			return p.refuse("--%s-position argument value is invalid. Should be either a positive integer or GTID.",
+			return p.refuseLater("--%s-position argument value is invalid. Should be either a positive integer or GTID.",
 				strings.ToLower(end))
 		}
 		// The reference lets the number wrap around.
@@ -195,7 +201,7 @@ func (p *parser) mariadbPosition(end, text string, position **uint64, gtids *[]m
 	seen := map[uint64]mariadbGTID{}
 	for _, g := range list {
 		if earlier, repeated := seen[g.domain]; repeated {
-			return p.refuse("%s position cannot have repeated domain ids (found %s when %s was previously specified)",
+			return p.refuseLater("%s position cannot have repeated domain ids (found %s when %s was previously specified)",
 				end, g, earlier)
 		}
 		seen[g.domain] = g

@@ -58,7 +58,7 @@ type place struct {
 }
 
 func (r *fileReader) readFile(path string, depth int) error {
-	path = expandHome(path)
+	path = r.tidy(expandHome(path))
 	info, err := os.Stat(path)
 	if err != nil {
 		if depth > 0 && r.tool.Files.ReportsIncludes {
@@ -139,6 +139,9 @@ func (r *fileReader) directive(line string, at place) error {
 		rest, found := strings.CutPrefix(line, keyword)
 		if !found || trimLeft(rest) == rest {
 			continue
+		}
+		if r.tool.Files.ChopsLastInclude {
+			rest = rest[:len(rest)-1]
 		}
 		path := trimRight(trimLeft(rest))
 		switch {

@@ -40,10 +40,8 @@ type parser struct {
 	postponed error
 	// answered is set once --help or --version has printed.
 	answered bool
-	// trial marks the silent reading that only looks for --compat.
-	trial bool
-	// negated is set while an option turned off by a prefix is applied.
-	negated bool
+	// switched is switchedOn or switchedOff while an option with such a prefix is applied.
+	switched string
 
 	// These follow from several options, of which the last wins.
 	password      *string

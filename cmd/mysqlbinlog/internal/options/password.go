@@ -22,9 +22,9 @@ func (p *parser) onPassword(text string) error {
 	}
 	// The argument's own bytes are about to be overwritten.
 	password := strings.Clone(text)
-	if p.negated {
+	if p.switched == switchedOff {
 		password = ""
-	} else if p.current.index != 0 && !p.trial {
+	} else if p.current.index != 0 && p.switched == "" {
 		hideArgument(p.args[p.current.index], len(text))
 	}
 	p.password = &password
@@ -33,9 +33,6 @@ func (p *parser) onPassword(text string) error {
 
 // promptForPassword asks on the terminal or, without one, reads a line of standard input.
 func (p *parser) promptForPassword() error {
-	if p.trial {
-		return nil
-	}
 	var typed []byte
 	if in, out, err := openTerminal(); err == nil {
 		typed = readHidden(in, out)

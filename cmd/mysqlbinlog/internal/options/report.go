@@ -12,16 +12,17 @@ type exitStatus int
 
 // The statuses of MySQL's option parser.
 const (
-	exitSuccess         exitStatus = 0
-	exitFailure         exitStatus = 1
-	exitUnknownOption   exitStatus = 2
-	exitAmbiguous       exitStatus = 3
-	exitTakesNoArgument exitStatus = 4
-	exitNeedsArgument   exitStatus = 5
-	exitUnknownVariable exitStatus = 7
-	exitBadNumber       exitStatus = 9
-	exitDisabled        exitStatus = 12
-	exitInvalidArgument exitStatus = 13
+	exitSuccess           exitStatus = 0
+	exitFailure           exitStatus = 1
+	exitUnknownOption     exitStatus = 2
+	exitAmbiguous         exitStatus = 3
+	exitTakesNoArgument   exitStatus = 4
+	exitNeedsArgument     exitStatus = 5
+	exitAmbiguousVariable exitStatus = 6
+	exitUnknownVariable   exitStatus = 7
+	exitBadNumber         exitStatus = 9
+	exitDisabled          exitStatus = 12
+	exitInvalidArgument   exitStatus = 13
 )
 
 func (s exitStatus) Error() string { return "exit status " + strconv.Itoa(int(s)) }

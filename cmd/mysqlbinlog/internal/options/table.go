@@ -34,6 +34,8 @@ type option struct {
 	step uint64
 	// choices are the words allowed, which may be abbreviated.
 	choices []string
+	// offWhenInvalid makes a bad value turn a bool off, instead of being ignored.
+	offWhenInvalid bool
 	// unlisted keeps the option out of the table of values.
 	unlisted bool
 	// then runs each time that the option is met, with its value.
@@ -93,7 +95,7 @@ func generalOptions() []option {
 		{name: "result-file", short: 'r',
 			help: "Write here instead of standard output. Under --raw, the text to put before each copy's name."},
 		{name: "set-charset", help: "Start the output with SET NAMES for this character set."},
-		{name: "short-form", short: 's', kind: kindBool, then: oldOption("short-form", ""),
+		{name: "short-form", short: 's', kind: kindBool, then: (*parser).onShortForm,
 			help: "Print statements alone, without comments or rows. The result is not fit for a replay."},
 		{name: "verbose", short: 'v', kind: kindAction,
 			help: "Show changed rows as commented SQL. Twice adds each column's type."},
@@ -179,8 +181,9 @@ func tlsOptions() []option {
 		{name: "ssl-mode", unlisted: true, then: (*parser).onSSLMode,
 			choices: []string{"DISABLED", "PREFERRED", "REQUIRED", "VERIFY_CA", "VERIFY_IDENTITY"},
 			help:    "DISABLED, PREFERRED, REQUIRED, VERIFY_CA or VERIFY_IDENTITY."},
-		{name: "ssl", kind: kindBool, initial: 1, then: (*parser).onSSL, help: "The older form of --ssl-mode=REQUIRED."},
-		{name: "ssl-verify-server-cert", kind: kindBool, then: (*parser).onVerifyServerCert,
+		{name: "ssl", kind: kindBool, initial: 1, offWhenInvalid: true, then: (*parser).onSSL,
+			help: "The older form of --ssl-mode=REQUIRED."},
+		{name: "ssl-verify-server-cert", kind: kindBool, offWhenInvalid: true, then: (*parser).onVerifyServerCert,
 			help: "The older form of --ssl-mode=VERIFY_IDENTITY."},
 		{name: "ssl-ca", then: (*parser).onAuthority, help: "A PEM file of authorities to trust."},
 		{name: "ssl-capath", then: (*parser).onAuthority, help: "A directory of such files."},
@@ -194,7 +197,7 @@ func tlsOptions() []option {
 			help: "Whether to demand FIPS cryptography: OFF, ON or STRICT."},
 		{name: "tls-ciphersuites", help: "The ciphers allowed in TLS 1.3."},
 		{name: "ssl-session-data", help: "A file with a TLS session to resume."},
-		{name: "ssl-session-data-continue-on-failed-reuse", kind: kindBool,
+		{name: "ssl-session-data-continue-on-failed-reuse", kind: kindBool, offWhenInvalid: true,
 			help: "Connect afresh when that session cannot be resumed."},
 		{name: "tls-sni-servername", help: "The host name to announce in the TLS handshake."},
 	}

@@ -1,6 +1,7 @@
 package options
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -27,7 +28,7 @@ func (v *value) String() string {
 	case kindSigned:
 		return strconv.FormatInt(int64(v.number), 10)
 	default:
-		if len(v.given) == 0 {
+		if len(v.given) == 0 || v.parser.tool.HidesRevocationLists && strings.HasPrefix(v.name, "ssl-crl") {
 			return "(No default value)"
 		}
 		return v.given[len(v.given)-1]
@@ -39,12 +40,9 @@ func (v *value) Set(text string) error {
 	p := v.parser
 	switch v.kind {
 	case kindBool:
-		on, ok := parseBool(text)
-		if !ok {
-			p.warn("%s: ignoring option '--%s' due to invalid value '%s'", p.path, v.name, text)
+		if !v.setBool(text) {
 			return nil
 		}
-		v.number = on
 	case kindUnsigned, kindSigned:
 		if err := v.setNumber(text); err != nil {
 			return err
@@ -53,7 +51,13 @@ func (v *value) Set(text string) error {
 		v.number++
 	default:
 	}
-	v.given = append(v.given, text)
+	// --enable-NAME leaves a text as it was; MariaDB's tool empties it.
+	switch {
+	case v.kind != kindText || p.switched != switchedOn:
+		v.given = append(v.given, text)
+	case p.tool.MariaDBGrammar && !v.extension:
+		v.given = append(v.given, "")
+	}
 	if v.choices != nil {
 		var err error
 		if text, err = p.choose(v.name, text, v.choices); err != nil {
@@ -66,14 +70,26 @@ func (v *value) Set(text string) error {
 	return v.then(p, text)
 }
 
-func parseBool(text string) (on uint64, ok bool) {
-	switch upperASCII(text) {
-	case "1", "ON", "TRUE":
-		return 1, true
-	case "0", "OFF", "FALSE":
-		return 0, true
+// setBool reports whether the option took a value.
+func (v *value) setBool(text string) bool {
+	p, word := v.parser, upperASCII(text)
+	if p.tool.MariaDBGrammar && !v.extension && startsWith(word, "01") {
+		word = word[:1]
 	}
-	return 0, false
+	switch {
+	case word == "1" || word == "ON" || word == "TRUE":
+		v.number = 1
+	case word == "0" || word == "OFF" || word == "FALSE":
+		v.number = 0
+	case v.offWhenInvalid:
+		v.number = 0
+		p.report("[Warning]", "",
+			fmt.Sprintf("option '%s': boolean value '%s' %s. Set to OFF.", v.name, text, p.tool.NotRecognized))
+	default:
+		p.warn("%s: ignoring option '--%s' due to invalid value '%s'", p.path, v.name, text)
+		return false
+	}
+	return true
 }
 
 // matchChoice finds the word that text spells or alone begins.
@@ -124,12 +140,18 @@ func (v *value) setNumber(text string) error {
 	if err != nil {
 		return err
 	}
+	v.clamp(n)
+	return nil
+}
+
+func (v *value) clamp(n uint64) {
+	p := v.parser
 	if v.kind == kindSigned {
 		v.number = uint64(min(max(int64(n), int64(v.least)), int64(v.most)))
 		if v.number != n {
 			p.warn("option '%s': signed value %d adjusted to %d", v.name, int64(n), int64(v.number))
 		}
-		return nil
+		return
 	}
 	v.number = min(max(n, v.least), v.most)
 	adjusted := v.number != n
@@ -139,7 +161,6 @@ func (v *value) setNumber(text string) error {
 	if adjusted {
 		p.warn("option '%s': unsigned value %d adjusted to %d", v.name, n, v.number)
 	}
-	return nil
 }
 
 // parseSize reads a number and its suffix. Like the reference, it ignores what follows the suffix.
@@ -196,7 +217,11 @@ func (v *value) refuseRange(text string) error {
 	return v.refuse(exitBadNumber, text)
 }
 
+// refuse fails after the value has become 0, which may draw a warning of its own.
 func (v *value) refuse(status exitStatus, text string) error {
+	if v.number = 0; !v.parser.tool.MariaDBGrammar {
+		v.clamp(0)
+	}
 	return v.parser.fail(status, "%s: Error while setting value '%s' to '%s'", v.parser.path, text, v.name)
 }
 
