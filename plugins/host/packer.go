@@ -11,8 +11,8 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
 )
 
-// batchSize keeps a batch and its output within a core's cache.
-const batchSize = 256 << 10
+// batchSize makes the cost of a request small beside that of its events.
+const batchSize = 512 << 10
 
 // packer cuts records into batches, each of which can be read by itself.
 type packer struct {
@@ -89,10 +89,10 @@ func (p *packer) flush() {
 	if p.query.current && p.query.inBatch {
 		p.batch.OpenQuery = &p.query.offset
 	}
+	records := p.batch.Records[:0]
 	if p.err == nil {
 		p.err = p.send(&p.batch)
 	}
-	records := p.batch.Records[:0]
 	if cap(records) > 4*batchSize {
 		records = nil // a huge event has passed
 	}

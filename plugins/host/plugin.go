@@ -196,6 +196,7 @@ func (p *Plugin) Close() {
 			p.client.Kill()
 			timer.Stop()
 			p.stop()
+			p.process.shared.close()
 			p.release()
 		}
 	})

@@ -26,6 +26,8 @@ type process struct {
 	cmd      *exec.Cmd
 	words    lastWords
 	greeting greeting
+	// shared is nil where memory cannot be shared.
+	shared *sharedMemory
 	// exited is closed when the process has been reaped and its words are in.
 	exited chan struct{}
 
@@ -47,6 +49,9 @@ func newProcess(command Command) *process {
 	p.cmd.Stdout, p.cmd.Stderr = &p.greeting, &p.words
 	p.cmd.WaitDelay = 200 * time.Millisecond // for a child of the plugin that keeps the pipes open
 	p.cmd.SysProcAttr = processAttributes()
+	if p.shared = newSharedMemory(); p.shared != nil {
+		p.cmd.ExtraFiles = p.shared.inherited
+	}
 	return p
 }
 

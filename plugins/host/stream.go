@@ -2,7 +2,6 @@ package host
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"time"
 
@@ -14,8 +13,8 @@ import (
 // The requests that a plugin has not answered are bounded in number and in
 // bytes. So a slow reader, by holding up the answers, holds up the input.
 const (
-	maxOpenRequests = 16
-	maxOpenBytes    = maxOpenRequests * batchSize
+	maxOpenRequests = 8
+	maxOpenBytes    = maxOpenRequests * inputSlotSize
 )
 
 // stream is the Run call. One goroutine sends requests, and another writes the
@@ -25,6 +24,8 @@ type stream struct {
 	call   pluginv1.Format_RunClient
 	output io.Writer
 	warn   func(string)
+	// shared is nil unless the plugin has taken the offer.
+	shared *sharedMemory
 
 	room *semaphore.Weighted
 	open chan openRequest
@@ -39,6 +40,11 @@ type openRequest struct {
 	last   bool
 }
 
+// Refusal is a failure that a plugin reported in good order.
+type Refusal struct{ Format, Message string }
+
+func (e *Refusal) Error() string { return "format " + e.Format + ": " + e.Message }
+
 // WriteError is a failure to write the plugin's output.
 type WriteError struct{ Err error }
 
@@ -49,12 +55,19 @@ func openStream(p *Plugin, open *pluginv1.Open, output io.Writer, warn func(stri
 	s := &stream{plugin: p, output: output, warn: warn, room: semaphore.NewWeighted(maxOpenBytes), open: make(chan openRequest, maxOpenRequests)}
 	calling, cancel := context.WithCancel(context.Background())
 	s.cancel = cancel
+	if p.process != nil && p.process.shared != nil && p.description.GetPacked() {
+		open.SharedMemory = p.process.shared.offer()
+	}
 	err := p.inTime(func() (err error) {
 		if s.call, err = p.service.Run(calling); err != nil {
 			return p.streamFault(err)
 		}
 		_ = s.call.Send(&pluginv1.Request{Kind: &pluginv1.Request_Open{Open: open}}) // Recv reports why it failed
-		return s.copyAnswer()
+		last, err := s.copyAnswer()
+		if last.GetSharesMemory() && open.SharedMemory != nil {
+			s.shared = p.process.shared
+		}
+		return err
 	})
 	if err != nil {
 		cancel()
@@ -69,11 +82,14 @@ func openStream(p *Plugin, open *pluginv1.Open, output io.Writer, warn func(stri
 	return s, nil
 }
 
-// send waits for room. The request is not used after it returns.
+// send waits for room. It may change the request, and does not keep it.
 func (s *stream) send(request *pluginv1.Request, size int) error {
 	weight := int64(min(max(size, maxOpenBytes/maxOpenRequests), maxOpenBytes))
 	if s.room.Acquire(s.ended, weight) == nil {
 		s.open <- openRequest{weight, request.GetFinish() != nil}
+		if packed := request.GetPacked(); packed != nil && s.shared != nil {
+			s.shared.put(packed)
+		}
 		if s.call.Send(request) == nil {
 			return nil
 		}
@@ -89,7 +105,7 @@ func (s *stream) wait() error {
 
 func (s *stream) copyAnswers() error {
 	for {
-		if err := s.copyAnswer(); err != nil {
+		if _, err := s.copyAnswer(); err != nil {
 			s.cancel() // frees a blocked Send
 			return err
 		}
@@ -105,28 +121,43 @@ func (s *stream) copyAnswers() error {
 	}
 }
 
-// copyAnswer passes on the responses to one request.
-func (s *stream) copyAnswer() error {
+// copyAnswer passes on the responses to one request, and returns the last.
+func (s *stream) copyAnswer() (*pluginv1.Response, error) {
 	for {
 		response, err := s.call.Recv()
 		if err != nil {
-			return s.plugin.streamFault(err)
+			return nil, s.plugin.streamFault(err)
 		}
-		if output := response.GetOutput(); len(output) > 0 {
-			if _, err := s.output.Write(output); err != nil {
-				return &WriteError{err}
-			}
+		if err := s.copyOutput(response); err != nil {
+			return nil, err
 		}
 		for _, warning := range response.GetWarnings() {
 			s.warn(printable(warning))
 		}
 		if failure := response.GetFailure(); failure != "" {
-			return fmt.Errorf("format %s: %s", s.plugin.name, printable(failure))
+			return nil, &Refusal{s.plugin.name, printable(failure)}
 		}
 		if response.GetDone() {
-			return nil
+			return response, nil
 		}
 	}
+}
+
+func (s *stream) copyOutput(response *pluginv1.Response) error {
+	output := response.GetOutput()
+	if size := response.GetSharedOutput(); size > 0 {
+		if s.shared == nil || size > outputSlotSize {
+			return s.plugin.fault("sent output that lies outside the shared memory")
+		}
+		output = s.shared.take(int(size))
+		defer s.shared.vacate(1)
+	}
+	if len(output) > 0 {
+		if _, err := s.output.Write(output); err != nil {
+			return &WriteError{err}
+		}
+	}
+	return nil
 }
 
 // expectEnd catches a plugin whose answers ran ahead of the requests, and whose

@@ -46,7 +46,8 @@ func (s *service) Run(stream pluginv1.Format_RunServer) error {
 	if closer, ok := handler.(io.Closer); ok {
 		defer func() { _ = closer.Close() }() // the outcome has been told by now
 	}
-	if err := host.answer(&Output{}, nil); err != nil {
+	host.shared = mapShared(request.GetOpen().GetSharedMemory())
+	if err := stream.Send(&pluginv1.Response{Done: true, SharesMemory: host.shared != nil}); err != nil {
 		return err
 	}
 	workers := startPool(handler, session.Location, host)
@@ -68,7 +69,7 @@ func newEnding(finish *pluginv1.Finish) Ending {
 func feed(host *link, workers *pool) (*pluginv1.Finish, error) {
 	var known catalog
 	for {
-		request, err := host.stream.Recv()
+		request, err := host.receive()
 		if err != nil {
 			return nil, err
 		}

@@ -3,3 +3,4 @@
 package pluginv1
 
 //go:generate protoc --go_out=. --go_opt=paths=source_relative --go-grpc_out=. --go-grpc_opt=paths=source_relative plugin.proto
+//go:generate protoc --python_out=../../examples/python --pyi_out=../../examples/python plugin.proto

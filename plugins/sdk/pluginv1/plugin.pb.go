@@ -627,7 +627,11 @@ type Response struct {
 	// Ends the run with this message and status 1, after `output` is written.
 	Failure string `protobuf:"bytes,3,opt,name=failure,proto3" json:"failure,omitempty"`
 	// Ends the answer to the oldest open request.
-	Done          bool `protobuf:"varint,4,opt,name=done,proto3" json:"done,omitempty"`
+	Done bool `protobuf:"varint,4,opt,name=done,proto3" json:"done,omitempty"`
+	// In the answer to Open: the plugin has mapped Open.shared_memory.
+	SharesMemory bool `protobuf:"varint,5,opt,name=shares_memory,json=sharesMemory,proto3" json:"shares_memory,omitempty"`
+	// Takes the place of `output`: so many bytes of the next slot of that memory.
+	SharedOutput  uint32 `protobuf:"varint,6,opt,name=shared_output,json=sharedOutput,proto3" json:"shared_output,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -690,6 +694,20 @@ func (x *Response) GetDone() bool {
 	return false
 }
 
+func (x *Response) GetSharesMemory() bool {
+	if x != nil {
+		return x.SharesMemory
+	}
+	return false
+}
+
+func (x *Response) GetSharedOutput() uint32 {
+	if x != nil {
+		return x.SharedOutput
+	}
+	return 0
+}
+
 type Open struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Has every declared option, with its default unless the user set it.
@@ -703,6 +721,8 @@ type Open struct {
 	TimeZone      string `protobuf:"bytes,5,opt,name=time_zone,json=timeZone,proto3" json:"time_zone,omitempty"`
 	TimeZoneRules []byte `protobuf:"bytes,6,opt,name=time_zone_rules,json=timeZoneRules,proto3" json:"time_zone_rules,omitempty"`
 	HostVersion   string `protobuf:"bytes,7,opt,name=host_version,json=hostVersion,proto3" json:"host_version,omitempty"`
+	// An offer, for a plugin that asked for Packed batches.
+	SharedMemory  *SharedMemory `protobuf:"bytes,8,opt,name=shared_memory,json=sharedMemory,proto3" json:"shared_memory,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -784,6 +804,13 @@ func (x *Open) GetHostVersion() string {
 		return x.HostVersion
 	}
 	return ""
+}
+
+func (x *Open) GetSharedMemory() *SharedMemory {
+	if x != nil {
+		return x.SharedMemory
+	}
+	return nil
 }
 
 type Finish struct {
@@ -2380,7 +2407,11 @@ type Packed struct {
 	TableMaps    []*TableMap `protobuf:"bytes,4,rep,name=table_maps,json=tableMaps,proto3" json:"table_maps,omitempty"`
 	Records      []byte      `protobuf:"bytes,5,opt,name=records,proto3" json:"records,omitempty"`
 	// The offset of a query record whose rows go on in the next batch.
-	OpenQuery     *uint32 `protobuf:"varint,6,opt,name=open_query,json=openQuery,proto3,oneof" json:"open_query,omitempty"`
+	OpenQuery *uint32 `protobuf:"varint,6,opt,name=open_query,json=openQuery,proto3,oneof" json:"open_query,omitempty"`
+	// Take the place of `records`: where they lie in the shared memory, until the
+	// batch has been answered.
+	SharedOffset  uint32 `protobuf:"varint,7,opt,name=shared_offset,json=sharedOffset,proto3" json:"shared_offset,omitempty"`
+	SharedSize    uint32 `protobuf:"varint,8,opt,name=shared_size,json=sharedSize,proto3" json:"shared_size,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2457,6 +2488,92 @@ func (x *Packed) GetOpenQuery() uint32 {
 	return 0
 }
 
+func (x *Packed) GetSharedOffset() uint32 {
+	if x != nil {
+		return x.SharedOffset
+	}
+	return 0
+}
+
+func (x *Packed) GetSharedSize() uint32 {
+	if x != nil {
+		return x.SharedSize
+	}
+	return 0
+}
+
+// Memory that the plugin has as descriptor 3, and that spares bulk data the
+// copies that gRPC makes. The slots for output are at its end and are used in
+// turn. Before it fills one, the plugin reads a byte from descriptor 4.
+type SharedMemory struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Size  uint32                 `protobuf:"varint,1,opt,name=size,proto3" json:"size,omitempty"`
+	// What the memory starts with, as proof that the descriptors arrived.
+	Token          []byte `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	OutputSlots    uint32 `protobuf:"varint,3,opt,name=output_slots,json=outputSlots,proto3" json:"output_slots,omitempty"`
+	OutputSlotSize uint32 `protobuf:"varint,4,opt,name=output_slot_size,json=outputSlotSize,proto3" json:"output_slot_size,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *SharedMemory) Reset() {
+	*x = SharedMemory{}
+	mi := &file_plugin_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SharedMemory) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SharedMemory) ProtoMessage() {}
+
+func (x *SharedMemory) ProtoReflect() protoreflect.Message {
+	mi := &file_plugin_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SharedMemory.ProtoReflect.Descriptor instead.
+func (*SharedMemory) Descriptor() ([]byte, []int) {
+	return file_plugin_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *SharedMemory) GetSize() uint32 {
+	if x != nil {
+		return x.Size
+	}
+	return 0
+}
+
+func (x *SharedMemory) GetToken() []byte {
+	if x != nil {
+		return x.Token
+	}
+	return nil
+}
+
+func (x *SharedMemory) GetOutputSlots() uint32 {
+	if x != nil {
+		return x.OutputSlots
+	}
+	return 0
+}
+
+func (x *SharedMemory) GetOutputSlotSize() uint32 {
+	if x != nil {
+		return x.OutputSlotSize
+	}
+	return 0
+}
+
 type TableMap struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// An index into the list of tables.
@@ -2468,7 +2585,7 @@ type TableMap struct {
 
 func (x *TableMap) Reset() {
 	*x = TableMap{}
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2480,7 +2597,7 @@ func (x *TableMap) String() string {
 func (*TableMap) ProtoMessage() {}
 
 func (x *TableMap) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[24]
+	mi := &file_plugin_proto_msgTypes[25]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2493,7 +2610,7 @@ func (x *TableMap) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use TableMap.ProtoReflect.Descriptor instead.
 func (*TableMap) Descriptor() ([]byte, []int) {
-	return file_plugin_proto_rawDescGZIP(), []int{24}
+	return file_plugin_proto_rawDescGZIP(), []int{25}
 }
 
 func (x *TableMap) GetTable() uint32 {
@@ -2522,7 +2639,7 @@ type JSONChanges_Change struct {
 
 func (x *JSONChanges_Change) Reset() {
 	*x = JSONChanges_Change{}
-	mi := &file_plugin_proto_msgTypes[26]
+	mi := &file_plugin_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2534,7 +2651,7 @@ func (x *JSONChanges_Change) String() string {
 func (*JSONChanges_Change) ProtoMessage() {}
 
 func (x *JSONChanges_Change) ProtoReflect() protoreflect.Message {
-	mi := &file_plugin_proto_msgTypes[26]
+	mi := &file_plugin_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2592,12 +2709,14 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05batch\x18\x02 \x01(\v2\x1c.mysqlbinlog.plugin.v1.BatchH\x00R\x05batch\x127\n" +
 	"\x06packed\x18\x03 \x01(\v2\x1d.mysqlbinlog.plugin.v1.PackedH\x00R\x06packed\x127\n" +
 	"\x06finish\x18\x04 \x01(\v2\x1d.mysqlbinlog.plugin.v1.FinishH\x00R\x06finishB\x06\n" +
-	"\x04kind\"l\n" +
+	"\x04kind\"\xb6\x01\n" +
 	"\bResponse\x12\x16\n" +
 	"\x06output\x18\x01 \x01(\fR\x06output\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x12\x18\n" +
 	"\afailure\x18\x03 \x01(\tR\afailure\x12\x12\n" +
-	"\x04done\x18\x04 \x01(\bR\x04done\"\xb4\x02\n" +
+	"\x04done\x18\x04 \x01(\bR\x04done\x12#\n" +
+	"\rshares_memory\x18\x05 \x01(\bR\fsharesMemory\x12#\n" +
+	"\rshared_output\x18\x06 \x01(\rR\fsharedOutput\"\xfe\x02\n" +
 	"\x04Open\x12B\n" +
 	"\aoptions\x18\x01 \x03(\v2(.mysqlbinlog.plugin.v1.Open.OptionsEntryR\aoptions\x12\x12\n" +
 	"\x04logs\x18\x02 \x03(\fR\x04logs\x12\x1a\n" +
@@ -2605,7 +2724,8 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05width\x18\x04 \x01(\rR\x05width\x12\x1b\n" +
 	"\ttime_zone\x18\x05 \x01(\tR\btimeZone\x12&\n" +
 	"\x0ftime_zone_rules\x18\x06 \x01(\fR\rtimeZoneRules\x12!\n" +
-	"\fhost_version\x18\a \x01(\tR\vhostVersion\x1a:\n" +
+	"\fhost_version\x18\a \x01(\tR\vhostVersion\x12H\n" +
+	"\rshared_memory\x18\b \x01(\v2#.mysqlbinlog.plugin.v1.SharedMemoryR\fsharedMemory\x1a:\n" +
 	"\fOptionsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xbc\x01\n" +
@@ -2775,7 +2895,7 @@ const file_plugin_proto_rawDesc = "" +
 	"\aTrigger\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x16\n" +
 	"\x06timing\x18\x02 \x01(\tR\x06timing\x12\x14\n" +
-	"\x05event\x18\x03 \x01(\tR\x05event\"\x9e\x02\n" +
+	"\x05event\x18\x03 \x01(\tR\x05event\"\xe4\x02\n" +
 	"\x06Packed\x12,\n" +
 	"\x03log\x18\x01 \x01(\v2\x1a.mysqlbinlog.plugin.v1.LogR\x03log\x12#\n" +
 	"\rforget_tables\x18\x02 \x01(\bR\fforgetTables\x124\n" +
@@ -2784,8 +2904,16 @@ const file_plugin_proto_rawDesc = "" +
 	"table_maps\x18\x04 \x03(\v2\x1f.mysqlbinlog.plugin.v1.TableMapR\ttableMaps\x12\x18\n" +
 	"\arecords\x18\x05 \x01(\fR\arecords\x12\"\n" +
 	"\n" +
-	"open_query\x18\x06 \x01(\rH\x00R\topenQuery\x88\x01\x01B\r\n" +
-	"\v_open_query\"6\n" +
+	"open_query\x18\x06 \x01(\rH\x00R\topenQuery\x88\x01\x01\x12#\n" +
+	"\rshared_offset\x18\a \x01(\rR\fsharedOffset\x12\x1f\n" +
+	"\vshared_size\x18\b \x01(\rR\n" +
+	"sharedSizeB\r\n" +
+	"\v_open_query\"\x85\x01\n" +
+	"\fSharedMemory\x12\x12\n" +
+	"\x04size\x18\x01 \x01(\rR\x04size\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\fR\x05token\x12!\n" +
+	"\foutput_slots\x18\x03 \x01(\rR\voutputSlots\x12(\n" +
+	"\x10output_slot_size\x18\x04 \x01(\rR\x0eoutputSlotSize\"6\n" +
 	"\bTableMap\x12\x14\n" +
 	"\x05table\x18\x01 \x01(\rR\x05table\x12\x14\n" +
 	"\x05event\x18\x02 \x01(\fR\x05event2\xac\x01\n" +
@@ -2806,7 +2934,7 @@ func file_plugin_proto_rawDescGZIP() []byte {
 }
 
 var file_plugin_proto_enumTypes = make([]protoimpl.EnumInfo, 5)
-var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 27)
+var file_plugin_proto_msgTypes = make([]protoimpl.MessageInfo, 28)
 var file_plugin_proto_goTypes = []any{
 	(Finish_Reason)(0),         // 0: mysqlbinlog.plugin.v1.Finish.Reason
 	(End_Outcome)(0),           // 1: mysqlbinlog.plugin.v1.End.Outcome
@@ -2837,9 +2965,10 @@ var file_plugin_proto_goTypes = []any{
 	(*ForeignKey)(nil),         // 26: mysqlbinlog.plugin.v1.ForeignKey
 	(*Trigger)(nil),            // 27: mysqlbinlog.plugin.v1.Trigger
 	(*Packed)(nil),             // 28: mysqlbinlog.plugin.v1.Packed
-	(*TableMap)(nil),           // 29: mysqlbinlog.plugin.v1.TableMap
-	nil,                        // 30: mysqlbinlog.plugin.v1.Open.OptionsEntry
-	(*JSONChanges_Change)(nil), // 31: mysqlbinlog.plugin.v1.JSONChanges.Change
+	(*SharedMemory)(nil),       // 29: mysqlbinlog.plugin.v1.SharedMemory
+	(*TableMap)(nil),           // 30: mysqlbinlog.plugin.v1.TableMap
+	nil,                        // 31: mysqlbinlog.plugin.v1.Open.OptionsEntry
+	(*JSONChanges_Change)(nil), // 32: mysqlbinlog.plugin.v1.JSONChanges.Change
 }
 var file_plugin_proto_depIdxs = []int32{
 	7,  // 0: mysqlbinlog.plugin.v1.Description.options:type_name -> mysqlbinlog.plugin.v1.Option
@@ -2847,42 +2976,43 @@ var file_plugin_proto_depIdxs = []int32{
 	13, // 2: mysqlbinlog.plugin.v1.Request.batch:type_name -> mysqlbinlog.plugin.v1.Batch
 	28, // 3: mysqlbinlog.plugin.v1.Request.packed:type_name -> mysqlbinlog.plugin.v1.Packed
 	11, // 4: mysqlbinlog.plugin.v1.Request.finish:type_name -> mysqlbinlog.plugin.v1.Finish
-	30, // 5: mysqlbinlog.plugin.v1.Open.options:type_name -> mysqlbinlog.plugin.v1.Open.OptionsEntry
-	0,  // 6: mysqlbinlog.plugin.v1.Finish.reason:type_name -> mysqlbinlog.plugin.v1.Finish.Reason
-	12, // 7: mysqlbinlog.plugin.v1.Finish.doubts:type_name -> mysqlbinlog.plugin.v1.Doubt
-	14, // 8: mysqlbinlog.plugin.v1.Batch.log:type_name -> mysqlbinlog.plugin.v1.Log
-	23, // 9: mysqlbinlog.plugin.v1.Batch.tables:type_name -> mysqlbinlog.plugin.v1.Table
-	15, // 10: mysqlbinlog.plugin.v1.Batch.events:type_name -> mysqlbinlog.plugin.v1.Event
-	16, // 11: mysqlbinlog.plugin.v1.Event.begin:type_name -> mysqlbinlog.plugin.v1.Transaction
-	19, // 12: mysqlbinlog.plugin.v1.Event.row:type_name -> mysqlbinlog.plugin.v1.Row
-	18, // 13: mysqlbinlog.plugin.v1.Event.statement:type_name -> mysqlbinlog.plugin.v1.Statement
-	17, // 14: mysqlbinlog.plugin.v1.Event.end:type_name -> mysqlbinlog.plugin.v1.End
-	1,  // 15: mysqlbinlog.plugin.v1.End.outcome:type_name -> mysqlbinlog.plugin.v1.End.Outcome
-	20, // 16: mysqlbinlog.plugin.v1.Statement.sql:type_name -> mysqlbinlog.plugin.v1.Value
-	2,  // 17: mysqlbinlog.plugin.v1.Row.operation:type_name -> mysqlbinlog.plugin.v1.Row.Operation
-	20, // 18: mysqlbinlog.plugin.v1.Row.before:type_name -> mysqlbinlog.plugin.v1.Value
-	20, // 19: mysqlbinlog.plugin.v1.Row.after:type_name -> mysqlbinlog.plugin.v1.Value
-	21, // 20: mysqlbinlog.plugin.v1.Value.json_changes:type_name -> mysqlbinlog.plugin.v1.JSONChanges
-	22, // 21: mysqlbinlog.plugin.v1.Value.vector:type_name -> mysqlbinlog.plugin.v1.Vector
-	31, // 22: mysqlbinlog.plugin.v1.JSONChanges.changes:type_name -> mysqlbinlog.plugin.v1.JSONChanges.Change
-	24, // 23: mysqlbinlog.plugin.v1.Table.columns:type_name -> mysqlbinlog.plugin.v1.Column
-	25, // 24: mysqlbinlog.plugin.v1.Table.keys:type_name -> mysqlbinlog.plugin.v1.Key
-	26, // 25: mysqlbinlog.plugin.v1.Table.foreign_keys:type_name -> mysqlbinlog.plugin.v1.ForeignKey
-	26, // 26: mysqlbinlog.plugin.v1.Table.referenced_by:type_name -> mysqlbinlog.plugin.v1.ForeignKey
-	27, // 27: mysqlbinlog.plugin.v1.Table.triggers:type_name -> mysqlbinlog.plugin.v1.Trigger
-	4,  // 28: mysqlbinlog.plugin.v1.Column.generated:type_name -> mysqlbinlog.plugin.v1.Column.Generation
-	14, // 29: mysqlbinlog.plugin.v1.Packed.log:type_name -> mysqlbinlog.plugin.v1.Log
-	23, // 30: mysqlbinlog.plugin.v1.Packed.tables:type_name -> mysqlbinlog.plugin.v1.Table
-	29, // 31: mysqlbinlog.plugin.v1.Packed.table_maps:type_name -> mysqlbinlog.plugin.v1.TableMap
-	5,  // 32: mysqlbinlog.plugin.v1.Format.Describe:input_type -> mysqlbinlog.plugin.v1.DescribeRequest
-	8,  // 33: mysqlbinlog.plugin.v1.Format.Run:input_type -> mysqlbinlog.plugin.v1.Request
-	6,  // 34: mysqlbinlog.plugin.v1.Format.Describe:output_type -> mysqlbinlog.plugin.v1.Description
-	9,  // 35: mysqlbinlog.plugin.v1.Format.Run:output_type -> mysqlbinlog.plugin.v1.Response
-	34, // [34:36] is the sub-list for method output_type
-	32, // [32:34] is the sub-list for method input_type
-	32, // [32:32] is the sub-list for extension type_name
-	32, // [32:32] is the sub-list for extension extendee
-	0,  // [0:32] is the sub-list for field type_name
+	31, // 5: mysqlbinlog.plugin.v1.Open.options:type_name -> mysqlbinlog.plugin.v1.Open.OptionsEntry
+	29, // 6: mysqlbinlog.plugin.v1.Open.shared_memory:type_name -> mysqlbinlog.plugin.v1.SharedMemory
+	0,  // 7: mysqlbinlog.plugin.v1.Finish.reason:type_name -> mysqlbinlog.plugin.v1.Finish.Reason
+	12, // 8: mysqlbinlog.plugin.v1.Finish.doubts:type_name -> mysqlbinlog.plugin.v1.Doubt
+	14, // 9: mysqlbinlog.plugin.v1.Batch.log:type_name -> mysqlbinlog.plugin.v1.Log
+	23, // 10: mysqlbinlog.plugin.v1.Batch.tables:type_name -> mysqlbinlog.plugin.v1.Table
+	15, // 11: mysqlbinlog.plugin.v1.Batch.events:type_name -> mysqlbinlog.plugin.v1.Event
+	16, // 12: mysqlbinlog.plugin.v1.Event.begin:type_name -> mysqlbinlog.plugin.v1.Transaction
+	19, // 13: mysqlbinlog.plugin.v1.Event.row:type_name -> mysqlbinlog.plugin.v1.Row
+	18, // 14: mysqlbinlog.plugin.v1.Event.statement:type_name -> mysqlbinlog.plugin.v1.Statement
+	17, // 15: mysqlbinlog.plugin.v1.Event.end:type_name -> mysqlbinlog.plugin.v1.End
+	1,  // 16: mysqlbinlog.plugin.v1.End.outcome:type_name -> mysqlbinlog.plugin.v1.End.Outcome
+	20, // 17: mysqlbinlog.plugin.v1.Statement.sql:type_name -> mysqlbinlog.plugin.v1.Value
+	2,  // 18: mysqlbinlog.plugin.v1.Row.operation:type_name -> mysqlbinlog.plugin.v1.Row.Operation
+	20, // 19: mysqlbinlog.plugin.v1.Row.before:type_name -> mysqlbinlog.plugin.v1.Value
+	20, // 20: mysqlbinlog.plugin.v1.Row.after:type_name -> mysqlbinlog.plugin.v1.Value
+	21, // 21: mysqlbinlog.plugin.v1.Value.json_changes:type_name -> mysqlbinlog.plugin.v1.JSONChanges
+	22, // 22: mysqlbinlog.plugin.v1.Value.vector:type_name -> mysqlbinlog.plugin.v1.Vector
+	32, // 23: mysqlbinlog.plugin.v1.JSONChanges.changes:type_name -> mysqlbinlog.plugin.v1.JSONChanges.Change
+	24, // 24: mysqlbinlog.plugin.v1.Table.columns:type_name -> mysqlbinlog.plugin.v1.Column
+	25, // 25: mysqlbinlog.plugin.v1.Table.keys:type_name -> mysqlbinlog.plugin.v1.Key
+	26, // 26: mysqlbinlog.plugin.v1.Table.foreign_keys:type_name -> mysqlbinlog.plugin.v1.ForeignKey
+	26, // 27: mysqlbinlog.plugin.v1.Table.referenced_by:type_name -> mysqlbinlog.plugin.v1.ForeignKey
+	27, // 28: mysqlbinlog.plugin.v1.Table.triggers:type_name -> mysqlbinlog.plugin.v1.Trigger
+	4,  // 29: mysqlbinlog.plugin.v1.Column.generated:type_name -> mysqlbinlog.plugin.v1.Column.Generation
+	14, // 30: mysqlbinlog.plugin.v1.Packed.log:type_name -> mysqlbinlog.plugin.v1.Log
+	23, // 31: mysqlbinlog.plugin.v1.Packed.tables:type_name -> mysqlbinlog.plugin.v1.Table
+	30, // 32: mysqlbinlog.plugin.v1.Packed.table_maps:type_name -> mysqlbinlog.plugin.v1.TableMap
+	5,  // 33: mysqlbinlog.plugin.v1.Format.Describe:input_type -> mysqlbinlog.plugin.v1.DescribeRequest
+	8,  // 34: mysqlbinlog.plugin.v1.Format.Run:input_type -> mysqlbinlog.plugin.v1.Request
+	6,  // 35: mysqlbinlog.plugin.v1.Format.Describe:output_type -> mysqlbinlog.plugin.v1.Description
+	9,  // 36: mysqlbinlog.plugin.v1.Format.Run:output_type -> mysqlbinlog.plugin.v1.Response
+	35, // [35:37] is the sub-list for method output_type
+	33, // [33:35] is the sub-list for method input_type
+	33, // [33:33] is the sub-list for extension type_name
+	33, // [33:33] is the sub-list for extension extendee
+	0,  // [0:33] is the sub-list for field type_name
 }
 
 func init() { file_plugin_proto_init() }
@@ -2925,7 +3055,7 @@ func file_plugin_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_plugin_proto_rawDesc), len(file_plugin_proto_rawDesc)),
 			NumEnums:      5,
-			NumMessages:   27,
+			NumMessages:   28,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
