@@ -128,7 +128,7 @@ func (p *Plugin) describe() error {
 
 // inTime runs a step of the start, and kills a plugin that stalls in it.
 func (p *Plugin) inTime(step func() error) error {
-	timer := time.AfterFunc(p.timeout, p.stop)
+	timer := time.AfterFunc(p.timeout, p.Kill)
 	err := step()
 	if !timer.Stop() {
 		return p.fault("did not start within %v (%s allows more)", p.timeout, TimeoutVariable)
@@ -137,7 +137,7 @@ func (p *Plugin) inTime(step func() error) error {
 }
 
 func (p *Plugin) handshakeFault(cause error) error {
-	p.stop()
+	p.Kill()
 	if !p.process.started {
 		return p.fault("could not be started: %v", cause)
 	}
@@ -179,23 +179,33 @@ func (p *Plugin) fault(format string, args ...any) error {
 	return errors.New(message)
 }
 
-func (p *Plugin) stop() {
+// Kill ends the plugin's process, and with it any call that waits for it.
+func (p *Plugin) Kill() {
 	if p.process != nil {
 		p.process.stop()
 	}
+}
+
+// HangUp drops the connection as a dying host does, and reports whether the
+// process then ends by itself in time.
+func (p *Plugin) HangUp(patience time.Duration) (exited bool) {
+	if connection, err := p.client.Client(); err == nil {
+		_ = connection.(*plugin.GRPCClient).Conn.Close() // Close, later, copes with either result
+	}
+	return p.process.exitsWithin(patience)
 }
 
 // Close ends the plugin, at once unless its run has finished.
 func (p *Plugin) Close() {
 	p.closeOnce.Do(func() {
 		if p.run == nil || !p.run.stream.close() {
-			p.stop()
+			p.Kill()
 		}
 		if p.process != nil {
-			timer := time.AfterFunc(exitGrace, p.stop)
+			timer := time.AfterFunc(exitGrace, p.Kill)
 			p.client.Kill()
 			timer.Stop()
-			p.stop()
+			p.Kill()
 			p.process.shared.close()
 			p.release()
 		}

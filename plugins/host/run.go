@@ -77,6 +77,9 @@ func (p *Plugin) Open(settings Settings) (*Run, error) {
 	}
 	r := &Run{stream: stream, followXA: p.description.GetFollowXa(), prepared: make(map[string]bool)}
 	r.tables.resolver, r.send = settings.Tables, r.sendPacked
+	if !p.description.GetPacked() {
+		r.send = (&decoder{run: r}).send
+	}
 	p.run = r
 	return r, nil
 }
@@ -106,15 +109,15 @@ func (r *Run) Finish(ending sdk.Ending) error {
 		r.abandon(sdk.Stopped)
 	}
 	r.abandon(sdk.Unfinished)
-	if err := r.Flush(); err != nil {
-		return err
+	if r.Flush() != nil {
+		ending.Reason = sdk.InputFailed
 	}
 	finish := &pluginv1.Finish{Reason: pluginv1.Finish_Reason(ending.Reason), Doubts: wire.Map(ending.Doubts, doubtMessage)}
 	if err := r.stream.send(&pluginv1.Request{Kind: &pluginv1.Request_Finish{Finish: finish}}, 0); err != nil {
 		return err
 	}
 	_ = r.stream.call.CloseSend() // never fails
-	return r.stream.wait()
+	return cmp.Or(r.stream.wait(), r.err)
 }
 
 func validText(text string) string { return strings.ToValidUTF8(text, "\uFFFD") }

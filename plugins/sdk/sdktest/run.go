@@ -63,10 +63,10 @@ func Run(format sdk.Format, input Input) (Result, error) {
 		return Result{}, err
 	}
 	defer plugin.Close()
-	return drive(plugin, &input, os.ReadFile)
+	return drive(plugin, &input, feeder{read: os.ReadFile})
 }
 
-func drive(plugin *host.Plugin, input *Input, read func(string) ([]byte, error)) (Result, error) {
+func drive(plugin *host.Plugin, input *Input, feeder feeder) (Result, error) {
 	var output bytes.Buffer
 	var warnings []string
 	run, err := plugin.Open(host.Settings{
@@ -77,7 +77,7 @@ func drive(plugin *host.Plugin, input *Input, read func(string) ([]byte, error))
 	if err != nil {
 		return Result{output.Bytes(), warnings}, err
 	}
-	feeder := feeder{run: run}
+	feeder.run = run
 	for i := 0; i < len(input.Logs) && err == nil; i++ {
 		feeder.start, feeder.stop = 0, math.MaxUint64
 		if i == 0 {
@@ -87,7 +87,7 @@ func drive(plugin *host.Plugin, input *Input, read func(string) ([]byte, error))
 			feeder.stop = cmp.Or(input.StopPosition, feeder.stop)
 		}
 		var log []byte
-		if log, err = read(input.Logs[i]); err == nil {
+		if log, err = feeder.read(input.Logs[i]); err == nil {
 			err = feeder.feed(input.Logs[i], log)
 		}
 	}
@@ -100,6 +100,10 @@ func drive(plugin *host.Plugin, input *Input, read func(string) ([]byte, error))
 
 // feeder stands for mysqlbinlog's reading and selection.
 type feeder struct {
+	read func(path string) ([]byte, error)
+	// trickle makes a batch of each event, as a live log may.
+	trickle bool
+
 	run         *host.Run
 	start, stop uint64
 	reason      sdk.Reason
@@ -125,7 +129,11 @@ func (f *feeder) feed(path string, log []byte) error {
 		if err := eachInside(&event, func(e *decode.Event) error { return f.run.Event(e, position, end, verdict) }); err != nil {
 			return err
 		}
-		position = end
+		if position = end; f.trickle {
+			if err := f.run.Flush(); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }
