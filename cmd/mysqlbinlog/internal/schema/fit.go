@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema/ddl"
-	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema/sqltext"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/host/logmeta"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
 )
 
@@ -28,7 +28,7 @@ func fit(t *ddl.Table, m *decode.TableMap, mariaDB bool) (*ddl.Table, error) {
 			return nil, fmt.Errorf("its column %d, %s, %s", i+1, quoteIdentifier(t.Columns[i].Name), difference)
 		}
 	}
-	if key := t.PrimaryKey(); key != nil && len(m.Metadata.Names) > 0 && !slices.Equal(keyColumns(t, key), loggedPrimaryKey(m)) {
+	if key := t.PrimaryKey(); key != nil && len(m.Metadata.Names) > 0 && !slices.Equal(keyColumns(t, key), logmeta.PrimaryKey(m)) {
 		return nil, fmt.Errorf("its primary key (%s) is not the one in the log", strings.Join(key, ", "))
 	}
 	return t, nil
@@ -138,7 +138,7 @@ func declaredType(c *ddl.Column) string {
 }
 
 func loggedType(logged *decode.Column) string {
-	column := describeColumn(logged, nil, false)
+	column := logmeta.Column(logged, false)
 	switch logged.Type {
 	case decode.TypeString, decode.TypeVarchar, decode.TypeVarString:
 		return fmt.Sprintf("%s of %d bytes", column.Type, logged.Length)
@@ -153,7 +153,7 @@ func loggedType(logged *decode.Column) string {
 const maxVarcharBytes = 65535
 
 func typeFits(c *ddl.Column, logged *decode.Column) bool {
-	name := typeName(logged, false)
+	name := logmeta.TypeName(logged, false)
 	switch c.Type {
 	case "decimal":
 		digits := c.SizeOr(0, 0)
@@ -184,11 +184,11 @@ func typeFits(c *ddl.Column, logged *decode.Column) bool {
 		return name == c.Type && (logged.Dimensions == 0 || int(logged.Dimensions) == c.SizeOr(0, int(logged.Dimensions))) ||
 			name == "varchar" && logged.Length == 4*c.SizeOr(0, 0) // MariaDB's
 	}
-	return name == c.Type || name == "geometry" && slices.Contains(geometryTypes[:], c.Type)
+	return name == c.Type || name == "geometry" && c.IsGeometry()
 }
 
 func lengthFits(c *ddl.Column, logged *decode.Column) bool {
-	bytes, characters := valueBytes(logged), c.SizeOr(0, 1)
+	bytes, characters := logmeta.ValueBytes(logged), c.SizeOr(0, 1)
 	charset := c.Charset
 	if charset == "" {
 		charset = encodingOf(logged.Collation, false).Charset
@@ -199,19 +199,11 @@ func lengthFits(c *ddl.Column, logged *decode.Column) bool {
 	return bytes == characters*charSize(charset)
 }
 
-// valueBytes is the most bytes of a CHAR or VARCHAR's value.
-func valueBytes(logged *decode.Column) int {
-	if logged.Type == decode.TypeVarcharCompressed {
-		return logged.Length - 1 // its header
-	}
-	return logged.Length
-}
-
 // labelsFit compares the labels that can be compared: a server puts "?" for
 // characters that the column's character set lacks.
 func labelsFit(c *ddl.Column, logged []string, charset string) bool {
 	return slices.EqualFunc(c.Labels, logged, func(declared, stored string) bool {
-		stored, converted := sqltext.ToUTF8(charset, []byte(stored))
+		stored, converted := logmeta.ToUTF8(charset, []byte(stored))
 		return declared == stored || !converted || c.LabelsLossy || c.RawLabels || strings.Contains(stored, "?") || charset == ddl.Binary
 	})
 }
@@ -226,18 +218,8 @@ func keyColumns(t *ddl.Table, names []string) (places []int) {
 		places = append(places, i)
 	}
 	// MariaDB makes each key unique among the versions of a row as well.
-	if end := slices.IndexFunc(t.Columns, func(c ddl.Column) bool { return c.RowEnd }); end >= 0 && !slices.Contains(places, end) {
+	if end := slices.IndexFunc(t.Columns, func(c ddl.Column) bool { return c.RowEnd }); end >= 0 && places != nil && !slices.Contains(places, end) {
 		places = append(places, end)
-	}
-	return places
-}
-
-func loggedPrimaryKey(m *decode.TableMap) (places []int) {
-	for _, part := range m.Metadata.PrimaryKey {
-		if part.Column < 0 || part.Column >= len(m.Columns) {
-			return nil
-		}
-		places = append(places, part.Column)
 	}
 	return places
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema/ddl"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema/sqltext"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
-	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/host/logmeta"
 )
 
 var errFailedOnServer = errors.New("it failed on the server, perhaps half done")
@@ -62,12 +62,8 @@ func serverEncoding(session *decode.Session, format *decode.Format) ddl.Encoding
 }
 
 func encodingOf(id uint32, mariaDB bool) ddl.Encoding {
-	c, _ := collation.ByID(id)
-	name := cmp.Or(c.MySQLName, c.MariaDBName)
-	if mariaDB {
-		name = cmp.Or(c.MariaDBName, name)
-	}
-	return ddl.Encoding{Charset: c.Charset, Collation: ddl.CanonicalCharset(name)}
+	charset, name := logmeta.Encoding(id, mariaDB)
+	return ddl.Encoding{Charset: charset, Collation: name}
 }
 
 // Bits of sql_mode and, in MariaDB, of a session's options.

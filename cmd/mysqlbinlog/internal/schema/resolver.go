@@ -9,6 +9,7 @@ import (
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema/ddl"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/host/logmeta"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
 )
 
@@ -111,7 +112,10 @@ func (r *Resolver) build(name ddl.Name, m *decode.TableMap) *sdk.Table {
 	}
 	e := r.log.find(name)
 	d, rejected := r.choose(e, m)
-	table := describe(m, d.table, r.mariaDB)
+	table := logmeta.Table(m, r.mariaDB)
+	if d.table != nil {
+		complete(table, m, d.table)
+	}
 	table.Source, table.Rejected = d.source, rejected
 	r.addRelations(table, e, d)
 	named := len(m.Metadata.Names) > 0

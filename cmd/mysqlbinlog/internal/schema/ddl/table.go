@@ -93,6 +93,11 @@ func (c *Column) HasCharset() bool {
 	return c.Type == "char" || c.Type == "varchar" || strings.HasSuffix(c.Type, "text") || c.Type == "enum" || c.Type == "set"
 }
 
+// IsGeometry reports whether the column has a spatial type.
+func (c *Column) IsGeometry() bool {
+	return slices.Contains([]string{"geometry", "geomcollection", "point", "linestring", "polygon"}, strings.TrimPrefix(c.Type, "multi"))
+}
+
 // SizeOr returns the i-th number after the type, if it was given.
 func (c *Column) SizeOr(i, otherwise int) int {
 	if i < len(c.Size) {

@@ -3,6 +3,7 @@ package sqltext
 import (
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/host/logmeta"
 )
 
 // Mode is what decides how a server splits a statement into tokens.
@@ -33,6 +34,11 @@ func ModeOf(session *decode.Session, format *decode.Format) Mode {
 func scan(q *decode.Query, format *decode.Format) Scanner {
 	session, _ := decode.ParseSession(q.StatusVariables)
 	return NewScanner(q.SQL, ModeOf(&session, format))
+}
+
+func (m *Mode) toUTF8(text []byte) string {
+	converted, _ := logmeta.ToUTF8(m.Charset, text)
+	return converted
 }
 
 // CharSize is 2 if text starts with a character whose second byte could be

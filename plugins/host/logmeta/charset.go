@@ -1,4 +1,4 @@
-package sqltext
+package logmeta
 
 import (
 	"bytes"
@@ -13,17 +13,12 @@ import (
 	"golang.org/x/text/encoding/traditionalchinese"
 )
 
-func (m *Mode) toUTF8(text []byte) string {
-	converted, _ := ToUTF8(m.Charset, text)
-	return converted
-}
-
 // ToUTF8 converts text, or reports that it cannot and leaves it as it is.
 func ToUTF8(charset string, text []byte) (string, bool) {
 	if charset == "" || charset == "utf8mb4" || charset == "utf8mb3" {
 		return string(text), utf8.Valid(text)
 	}
-	if !IsWide(charset) && !slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf }) {
+	if !isWide(charset) && !slices.ContainsFunc(text, func(c byte) bool { return c >= utf8.RuneSelf }) {
 		return string(text), true
 	}
 	if e := clientEncoding(charset); e != nil {
@@ -34,8 +29,8 @@ func ToUTF8(charset string, text []byte) (string, bool) {
 	return string(text), false
 }
 
-// IsWide reports whether ASCII takes more than a byte in a character set.
-func IsWide(charset string) bool {
+// isWide reports whether ASCII takes more than a byte in a character set.
+func isWide(charset string) bool {
 	return charset == "ucs2" || charset == "utf16" || charset == "utf16le" || charset == "utf32"
 }
 
