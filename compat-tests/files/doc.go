@@ -1,0 +1,2 @@
+// Package files compares our binary with the real tools on log files, live.
+package files
