@@ -101,12 +101,10 @@ func secondTransaction(log []byte) int {
 }
 
 func TestStatementContinuesInTheNextRelayLog(t *testing.T) {
-	s := server(t, harness.MySQL84)
-	s.Exec(t, "DROP DATABASE IF EXISTS app")
-	script := harness.Ours(t, "--skip-gtids", harness.Testdata(t, "relay-8.4.2.binlog"), harness.Testdata(t, "relay-8.4.3.binlog")).Output(t)
-	s.Client(t).WithStdin(script).Output(t)
-	if got := s.Value(t, "SELECT GROUP_CONCAT(id ORDER BY id) FROM app.t"); got != "1,2,3,4,5" {
-		t.Errorf("got rows %s, want 1,2,3,4,5", got)
+	args := []string{"-v", harness.Testdata(t, "relay-8.4.2.binlog"), harness.Testdata(t, "relay-8.4.3.binlog")}
+	want := harness.Same(t, harness.Reference(t, harness.MySQL97, args...), harness.Ours(t, args...))
+	if rows := bytes.Count(want.Stdout, []byte("### INSERT")); rows != 5 {
+		t.Errorf("got %d rows, want all 5", rows)
 	}
 }
 

@@ -26,7 +26,7 @@ func TestPositionsPastFourGiB(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, version := range harness.References() {
-		for _, option := range []string{"-vv", "--hexdump", fmt.Sprint("--stop-position=", resumeAt+4000)} {
+		for _, option := range []string{"-vv", "--hexdump", fmt.Sprint("--stop-position=", resumeAt+4500)} {
 			args := []string{fmt.Sprint("--start-position=", resumeAt), option, path}
 			want := harness.Same(t, harness.Reference(t, version, args...), harness.Ours(t, args...).With("--compat="+string(version)))
 			if !bytes.Contains(want.Stdout, []byte("\n# at 4294968")) {
