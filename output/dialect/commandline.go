@@ -42,6 +42,8 @@ type CommandLine struct {
 	MaxStartPosition uint64
 	// ZonedDatetimes takes a sign after the fraction of a second as a zone, and so refuses it.
 	ZonedDatetimes bool
+	// ZeroInDates takes a month or day of 0; ImpossibleDays takes February 30.
+	ZeroInDates, ImpossibleDays bool
 	// LastYear and LastSecond bound the times that convert; later ones become 0.
 	LastYear   int
 	LastSecond int64
@@ -156,6 +158,7 @@ func (n Name) CommandLine() CommandLine {
 	}
 	switch n {
 	case MySQL97:
+		c.ZeroInDates, c.ImpossibleDays = true, true
 	case MySQL84:
 		c.Version = "%s  Ver 8.4.2 for %s on %s (%s)"
 		c.Files.ChopsLastInclude = true
@@ -187,6 +190,8 @@ func (n Name) CommandLine() CommandLine {
 			Options:        optionsMariaDB,
 			Groups:         "mysqlbinlog mariadb-binlog client client-server client-mariadb",
 			MariaDBGrammar: true,
+			ZeroInDates:    true,
+			NotRecognized:  "wasn't recognized",
 			SizeSuffixes:   "KMGTPE",
 			Errno:          `Errcode: %d "%s"`,
 			Files:          optionFilesMariaDB,

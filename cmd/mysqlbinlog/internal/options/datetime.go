@@ -3,6 +3,8 @@ package options
 import (
 	"strings"
 	"time"
+
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
 )
 
 // The fields of a wallClock.
@@ -24,12 +26,11 @@ const punctuation = "!\"#$%&'()*+,-./:;<=>?@[\\]^_`{|}~"
 // instant converts the value of --start-datetime or --stop-datetime to Unix seconds.
 // Like the reference, it gives 0 for a time outside the tool's range.
 func (p *parser) instant(text string) (int64, error) {
-	parse := parseDatetime
+	t, ok := parseDatetime(text, p.tool.ZonedDatetimes)
 	if p.tool.MariaDBGrammar {
-		parse = parseMariaDBDatetime
+		t, ok = parseMariaDBDatetime(text)
 	}
-	t, ok := parse(text)
-	if !ok {
+	if !ok || !t.validFor(p.tool) {
 		return 0, p.refuse("Incorrect date and time argument: %s", text)
 	}
 	if t[year] < 1969 || t[year] > p.tool.LastYear {
@@ -51,19 +52,16 @@ func (t wallClock) asUTC() time.Time {
 // present season decides which of a repeated hour is meant.
 func (t wallClock) unix(zone *time.Location, now time.Time) int64 {
 	const anHour = 3600
-	offsetAt := func(seconds int64) int64 {
-		_, offset := time.Unix(seconds, 0).In(zone).Zone()
-		return int64(offset)
+	guess := t.asUTC().Unix()
+	if _, offset := now.In(zone).Zone(); offset != 0 {
+		guess += anHour - int64(offset)
 	}
-	wall := t.asUTC().Unix()
-	guess := wall
-	if offset := offsetAt(now.Unix()); offset != 0 {
-		guess += anHour - offset
+	for range 2 {
+		guess += t.aheadOf(time.Unix(guess, 0).In(zone))
 	}
-	guess = wall - offsetAt(wall-offsetAt(guess))
 	// A time that the clocks skip becomes the end of the gap, if that lasts an hour.
 	intoHour := int64(t[minute]*60 + t[second])
-	switch wall - (guess + offsetAt(guess)) {
+	switch t.aheadOf(time.Unix(guess, 0).In(zone)) {
 	case anHour:
 		guess += anHour - intoHour
 	case -anHour:
@@ -72,21 +70,46 @@ func (t wallClock) unix(zone *time.Location, now time.Time) int64 {
 	return guess
 }
 
-// finish widens a two-digit year and checks the calendar. The zero date passes.
-func (t wallClock) finish(yearDigits int) (wallClock, bool) {
-	if t == (wallClock{}) {
-		return t, true
+// aheadOf is t less a nearby clock reading, in seconds. As in the reference, only the times of
+// day and the days of the month are compared, and only the former decide whether they differ.
+func (t wallClock) aheadOf(reading time.Time) int64 {
+	h, m, s := reading.Clock()
+	seconds, days := (t[hour]-h)*3600+(t[minute]-m)*60+t[second]-s, t[day]-reading.Day()
+	switch {
+	case seconds == 0:
+		return 0
+	case days < -1:
+		days = 1
+	case days > 1:
+		days = -1
 	}
-	if yearDigits == 2 {
+	return int64(days*24*3600 + seconds)
+}
+
+// widened gives a two-digit year its century.
+func (t wallClock) widened(yearDigits int) wallClock {
+	if yearDigits == 2 && t != (wallClock{}) {
 		t[year] += 1900
 		if t[year] < 1970 {
 			t[year] += 100
 		}
 	}
-	date := t.asUTC()
-	leapDayOfYearZero := t[year] == 0 && t[month] == 2 && t[day] == 29
-	return t, t[year] <= 9999 && int(date.Month()) == t[month] && date.Day() == t[day] && !leapDayOfYearZero &&
-		t[hour] < 24 && t[minute] < 60 && t[second] < 60
+	return t
+}
+
+// validFor checks the calendar as the tool does. All of them take the zero date.
+func (t wallClock) validFor(tool dialect.CommandLine) bool {
+	lastDay := wallClock{year: t[year], month: t[month] + 1}.asUTC().Day()
+	switch {
+	case tool.ImpossibleDays:
+		lastDay = 31
+	case t[year] == 0 && t[month] == 2:
+		lastDay = 28
+	}
+	if (t[month] == 0 || t[day] == 0) && !tool.ZeroInDates && t != (wallClock{}) {
+		return false
+	}
+	return t[year] <= 9999 && t[month] <= 12 && t[day] <= lastDay && t[hour] < 24 && t[minute] < 60 && t[second] < 60
 }
 
 // takeNumber reads up to width digits, or all of them when width is 0. It saturates far above any valid field.
@@ -109,7 +132,7 @@ func packedYearDigits(length int) int {
 }
 
 // parseDatetime reads MySQL's spellings. It wants at least an hour, and no zone.
-func parseDatetime(text string) (t wallClock, ok bool) {
+func parseDatetime(text string, zoned bool) (t wallClock, ok bool) {
 	text = trimLeft(text)
 	afterRun := strings.TrimLeft(text, digits+"T")
 	packed := afterRun == "" || afterRun[0] == '.'
@@ -118,48 +141,41 @@ func parseDatetime(text string) (t wallClock, ok bool) {
 		yearDigits = packedYearDigits(len(text) - len(afterRun))
 		width = yearDigits
 	}
-	field, rest := year, text
-	for ; field <= fraction && startsWith(text, digits); field++ {
-		if field == fraction {
-			width = 6
-		}
+	field := year
+	for ; field <= second && startsWith(text, digits); field++ {
 		t[field], text = takeNumber(text, width)
-		if rest = text; packed {
-			width = 2
+		width = min(width, 2)
+		if field == second {
+			continue
 		}
-		if text, ok = skipSeparator(text, field); !ok {
+		if field == day && strings.HasPrefix(text, "T") {
+			text = text[1:]
+			continue
+		}
+		text = strings.TrimLeft(text, punctuation)
+		if field == day {
+			text = strings.TrimLeft(text, punctuation+spaces)
+		} else if startsWith(text, blanks) {
 			return t, false
 		}
-		if field == second && !strings.HasPrefix(rest, ".") {
-			field++
-			break
-		}
-		if field != day || !strings.HasPrefix(rest, "T") {
-			rest = text
-		}
 	}
-	if field <= hour || trimLeft(rest) != "" {
-		return t, false
+	if part, found := strings.CutPrefix(text, "."); found && field == fraction {
+		t[fraction], text = takeFraction(part, zoned)
 	}
-	return t.finish(yearDigits)
+	return t.widened(yearDigits), field > hour && trimLeft(text) == ""
 }
 
-// skipSeparator passes over what may follow a field.
-func skipSeparator(text string, field int) (rest string, ok bool) {
-	switch {
-	case field == day && strings.HasPrefix(text, "T"):
-		return text[1:], true
-	case field == second:
-		return strings.TrimPrefix(text, "."), true
-	case field == fraction:
-		return strings.TrimLeft(text, digits), true
+// takeFraction reads microseconds and passes over the marks and finer digits after them.
+func takeFraction(text string, zoned bool) (microseconds int, rest string) {
+	microseconds, rest = takeNumber(text, 6)
+	length := len(text) - len(rest)
+	if length == 0 || zoned && startsWith(rest, "+-") {
+		return microseconds, rest
 	}
-	for ; startsWith(text, punctuation+blanks); text = text[1:] {
-		if field != day && startsWith(text, blanks) {
-			return "", false
-		}
+	if rest = strings.TrimLeft(rest, punctuation+spaces); length == 6 {
+		rest = strings.TrimLeft(rest, digits)
 	}
-	return text, true
+	return microseconds, rest
 }
 
 // parseMariaDBDatetime reads MariaDB's spellings, which allow one mark between fields.
@@ -184,8 +200,8 @@ func parseMariaDBDatetime(text string) (t wallClock, ok bool) {
 		case field == day && text[0] == 'T':
 			text = text[1:]
 		case packed:
-		case field == day && startsWith(text, punctuation+spaces):
-			text = strings.TrimLeft(text, punctuation+spaces)
+		case field == day && startsWith(text, spaces):
+			text = strings.TrimLeft(text, spaces)
 		case startsWith(text, punctuation):
 			text = text[1:]
 		default:
@@ -195,10 +211,6 @@ func parseMariaDBDatetime(text string) (t wallClock, ok bool) {
 	}
 	if part, found := strings.CutPrefix(text, "."); found {
 		t[fraction], text = takeNumber(part, 6)
-		text = strings.TrimLeft(text, digits)
 	}
-	if field <= hour || text != "" {
-		return t, false
-	}
-	return t.finish(yearDigits)
+	return t.widened(yearDigits), field > hour && text == ""
 }

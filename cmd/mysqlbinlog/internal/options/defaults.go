@@ -98,7 +98,7 @@ func (p *parser) withDefaults() ([]argument, error) {
 
 func (p *parser) commandLine(from int) (args []argument) {
 	for i := from; i < len(p.args); i++ {
-		args = append(args, argument{p.args[i], i})
+		args = append(args, argument{text: p.args[i], index: i})
 	}
 	return args
 }

@@ -17,12 +17,12 @@ func extensionOptions() []option {
 	return []option{
 		{name: "compat", placeholder: "TOOL", then: (*parser).onCompat,
 			help: "The tool to stand in for: 5.7, 8.0, 8.4, 9.7 or mariadb. Also read from MYSQLBINLOG_COMPAT."},
-		{name: "format", placeholder: "NAME", then: needsText("format"),
+		{name: "format", placeholder: "NAME",
 			help: "Write with an output plugin, such as json, summary or reverse-sql. Add --help to see its options."},
 		{name: "format-option", placeholder: "KEY=VALUE", then: (*parser).onFormatOption,
 			help: "Set one of the plugin's options. Repeatable."},
 		{name: "list-formats", kind: kindAction, help: "List the plugins that can be found."},
-		{name: "schema-file", placeholder: "FILE", then: needsText("schema-file"),
+		{name: "schema-file", placeholder: "FILE",
 			help: "Give plugins the table definitions in this output of mysqldump --no-data. Repeatable."},
 		{name: "schema-from-server", kind: kindBool,
 			help: "Give plugins the table definitions of the server that the connection options name."},
@@ -30,17 +30,17 @@ func extensionOptions() []option {
 			help: "Keep only changes to matching tables; * and ? are wildcards. Repeatable."},
 		{name: "exclude-table", placeholder: "DB.TABLE", then: tablePattern("exclude-table"),
 			help: "Drop changes to matching tables. Repeatable."},
-		{name: "operation", placeholder: "LIST", then: (*parser).onOperation,
+		{name: "operation", placeholder: "LIST",
 			help: "Keep only these kinds of change: insert, update, delete."},
-		{name: "thread-id", placeholder: "LIST", then: (*parser).onThreadID,
+		{name: "thread-id", placeholder: "LIST",
 			help: "Keep only the transactions of these connections."},
-		{name: "start-marker", placeholder: "TEXT", then: needsText("start-marker"),
+		{name: "start-marker", placeholder: "TEXT",
 			help: "Begin at the logged statement that contains this text."},
-		{name: "stop-marker", placeholder: "TEXT", then: needsText("stop-marker"),
+		{name: "stop-marker", placeholder: "TEXT",
 			help: "End at the logged statement that contains this text."},
 		{name: "reconnect", kind: kindBool,
 			help: "With --stop-never, outlast restarts and lost connections. With --raw, continue the copies found."},
-		{name: "keyring-file", placeholder: "FILE", then: needsText("keyring-file"),
+		{name: "keyring-file", placeholder: "FILE",
 			help: "Read encrypted logs with the keys in this keyring."},
 		{name: "strict", kind: kindBool,
 			help: "Fail on whatever would lose data: bad checksums, missing or cut logs, a range that splits a transaction."},
@@ -49,18 +49,6 @@ func extensionOptions() []option {
 			help: "Split BINLOG statements larger than this, such as 16M, so that they fit max_allowed_packet."},
 		{name: "workers", placeholder: "N", kind: kindUnsigned, most: maxWorkers,
 			help: "How many threads render the output. 0, the default, means one for each core."},
-	}
-}
-
-// needsText refuses an empty value, which an unset shell variable would otherwise turn into "no filter".
-func needsText(name string) func(*parser, string) error {
-	return func(p *parser, text string) error {
-		if p.switched == switchedOff {
-			p.value(name).given = nil
-		} else if text == "" {
-			return p.refuse("--%s needs a value.", name)
-		}
-		return nil
 	}
 }
 
@@ -80,27 +68,32 @@ func (p *parser) onFormatOption(text string) error {
 	return nil
 }
 
-func (p *parser) onOperation(text string) error {
+// items returns the words of a repeatable option that takes lists.
+func (p *parser) items(name string) (words []string) {
+	for _, list := range p.value(name).given {
+		for word := range strings.SplitSeq(list, ",") {
+			words = append(words, strings.ToLower(strings.TrimSpace(word)))
+		}
+	}
+	return words
+}
+
+func (p *parser) fillRowFilters() error {
 	s := &p.cfg.Selection
-	for word := range strings.SplitSeq(text, ",") {
-		word = strings.ToLower(strings.TrimSpace(word))
+	for _, word := range p.items("operation") {
 		if word != "insert" && word != "update" && word != "delete" {
-			return p.refuse("--operation takes a list of insert, update and delete, not %q.", text)
+			return p.refuse("--operation takes a list of insert, update and delete, not %q.", word)
 		}
 		if !slices.Contains(s.Operations, word) {
 			s.Operations = append(s.Operations, word)
 		}
 	}
-	return nil
-}
-
-func (p *parser) onThreadID(text string) error {
-	for word := range strings.SplitSeq(text, ",") {
-		id, err := strconv.ParseUint(strings.TrimSpace(word), 10, 32)
+	for _, word := range p.items("thread-id") {
+		id, err := strconv.ParseUint(word, 10, 32)
 		if err != nil {
-			return p.refuse("--thread-id takes a list of numbers up to %d, not %q.", uint32(math.MaxUint32), text)
+			return p.refuse("--thread-id takes a list of numbers up to %d, not %q.", uint32(math.MaxUint32), word)
 		}
-		p.cfg.Selection.ThreadIDs = append(p.cfg.Selection.ThreadIDs, uint32(id))
+		s.ThreadIDs = append(s.ThreadIDs, uint32(id))
 	}
 	return nil
 }
@@ -153,6 +146,8 @@ func (p *parser) checkExtensions() error {
 	switch size := c.Text.MaxStatementSize; {
 	case c.Plugin.Format == "" && p.given("format-option"):
 		return p.refuse("--format-option needs --format.")
+	case c.Plugin.Format == "" && (p.given("schema-file") || c.Plugin.SchemaFromServer):
+		return p.refuse("--schema-file and --schema-from-server need --format: the default text has no column names.")
 	case c.Remote.Reconnect && (c.Remote.Mode == DumpNone || !c.Remote.StopNever && !c.Remote.Raw):
 		return p.refuse("--reconnect needs --read-from-remote-server with --stop-never or --raw.")
 	case size != 0 && size < minStatementSize:

@@ -12,6 +12,8 @@ type argument struct {
 	text string
 	// index is the word's place in the process's arguments; 0 for a file's line.
 	index int
+	// shared marks a line of a group that other programs read too.
+	shared bool
 }
 
 // scan resolves MySQL's spellings and hands pflag one name and value at a time,
@@ -195,6 +197,10 @@ func (p *parser) find(s *spelling) (*value, error) {
 	var exact *value
 	if flag := p.flags.Lookup(s.name); flag != nil {
 		exact = valueOf(flag)
+		// In [client], loose-table or loose-reconnect is meant for the mysql client.
+		if exact.extension && p.current.shared && exact.name != "compat" {
+			exact = nil
+		}
 	}
 	if p.tool.MariaDBGrammar && (exact == nil || exact.extension) {
 		if v, err := p.findAbbreviated(s); v != nil || err != nil {

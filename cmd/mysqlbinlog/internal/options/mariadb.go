@@ -16,10 +16,11 @@ func mariadbOptions() []option {
 	return []option{
 		{name: "debug-check", kind: kindBool, help: "Accepted and ignored."},
 		{name: "debug-info", kind: kindBool, help: "Accepted and ignored."},
-		{name: "flashback", short: 'B', kind: kindBool, help: "Write the row changes reversed, last first, to undo them."},
+		{name: "flashback", short: 'B', kind: kindBool, then: (*parser).onFlashback,
+			help: "Write the row changes reversed, last first, to undo them."},
 		{name: "protocol", choices: []string{"TCP", "SOCKET", "PIPE"}, unlisted: true,
 			help: "How to reach the server: tcp or socket."},
-		{name: "port", short: 'P', kind: kindSigned, least: 1<<64 + math.MinInt32, most: math.MaxInt32, then: (*parser).onPort,
+		{name: "port", short: 'P', kind: kindSigned, most: math.MaxInt32, then: (*parser).onPort,
 			help: "The server's TCP port. 0 means MYSQL_TCP_PORT, or else 3306."},
 		{name: "socket", short: 'S', then: (*parser).onSocket, help: "The server's Unix socket."},
 		{name: "print-row-count", kind: kindBool, initial: 1, help: "Say how many rows each statement changed."},
@@ -29,8 +30,9 @@ func mariadbOptions() []option {
 		idFilter("ignore-server-ids", "ignore", "server", "Drop the transactions that began on these servers."),
 		idFilter("do-server-ids", "do", "server", "Keep only the transactions that began on these servers."),
 		idFilter("server-id", "do", "server", "Another name for --do-server-ids."),
-		{name: "ssl", kind: kindBool, initial: 1, help: "Use TLS where the server offers it."},
-		{name: "ssl-verify-server-cert", kind: kindBool, help: "Demand TLS with a trusted certificate for the host."},
+		{name: "ssl", kind: kindBool, offWhenInvalid: true, initial: 1, help: "Use TLS where the server offers it."},
+		{name: "ssl-verify-server-cert", kind: kindBool, offWhenInvalid: true,
+			help: "Demand TLS with a trusted certificate for the host."},
 		{name: "start-position", short: 'j', then: (*parser).onMariaDBStart,
 			help: "Begin at this byte of the first log, or after these GTIDs, one for each domain."},
 		{name: "stop-position", then: (*parser).onMariaDBStop,
@@ -207,6 +209,12 @@ func (p *parser) mariadbPosition(end, text string, position **uint64, gtids *[]m
 		seen[g.domain] = g
 	}
 	*gtids = list
+	return nil
+}
+
+// onFlashback ignores its value: in the reference, --skip-flashback also turns it on.
+func (p *parser) onFlashback(string) error {
+	p.value("flashback").number = 1
 	return nil
 }
 

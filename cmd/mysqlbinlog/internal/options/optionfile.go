@@ -83,7 +83,7 @@ func (r *fileReader) parse(text string, at place) error {
 		r.report("[ERROR]", "", fmt.Sprintf("Option files hold more than %d MiB, at %s", maxOptionBytes>>20, at.path))
 		return errTooLarge
 	}
-	inGroup, wanted := false, false
+	var inGroup, wanted, own bool
 	for text != "" {
 		var line string
 		line, text = r.nextLine(text)
@@ -100,12 +100,12 @@ func (r *fileReader) parse(text string, at place) error {
 				return r.fault(r.tool.Files.BadGroup, at.path, at.line)
 			}
 			name = upperASCII(trimRight(name))
-			inGroup = true
+			inGroup, own = true, strings.HasPrefix(name, "MYSQLBINLOG") || strings.HasPrefix(name, "MARIADB-BINLOG")
 			wanted = name != "" && slices.ContainsFunc(r.groups, func(g string) bool { return upperASCII(g) == name })
 		case !inGroup:
 			return r.fault(r.tool.Files.NoGroup, at.path, at.line)
 		case wanted:
-			r.args = append(r.args, argument{text: optionOf(line)})
+			r.args = append(r.args, argument{text: optionOf(line), shared: !own})
 		}
 	}
 	return nil

@@ -99,8 +99,10 @@ func (p *parser) run() error {
 		return err
 	}
 	p.fill()
-	plugin := p.cfg.Plugin
-	if plugin.Help || plugin.List {
+	if err := p.fillRowFilters(); err != nil {
+		return err
+	}
+	if p.cfg.Plugin.Help || p.cfg.Plugin.List {
 		return nil
 	}
 	if p.answered {

@@ -10,11 +10,7 @@ import (
 	"golang.org/x/term"
 )
 
-const (
-	passwordPrompt = "Enter password: "
-	// maxTypedPassword is where the reference cuts a password that is typed.
-	maxTypedPassword = 79
-)
+const passwordPrompt = "Enter password: "
 
 func (p *parser) onPassword(text string) error {
 	if p.current.index != 0 && !p.tool.MariaDBGrammar {
@@ -40,7 +36,7 @@ func (p *parser) promptForPassword() error {
 		p.printf(passwordPrompt)
 		typed = readLine(p.env.Stdin)
 	}
-	password := string(typed[:min(len(typed), maxTypedPassword)])
+	password := string(typed)
 	p.password = &password
 	return nil
 }

@@ -23,6 +23,7 @@ const (
 
 // option is one row of the table that drives parsing and --help.
 type option struct {
+	// name has underscores where the reference's messages have them.
 	name  string
 	short byte
 	kind  kind
@@ -139,12 +140,12 @@ func connectionOptions() []option {
 	}
 	return []option{
 		{name: "bind-address", help: "The local address to connect from."},
-		{name: "default-auth", help: "The authentication method to try first."},
+		{name: "default_auth", help: "The authentication method to try first."},
 		{name: "host", short: 'h', help: "The server's name or address."},
 		{name: "password", short: 'p', kind: kindPassword, unlisted: true, then: (*parser).onPassword,
 			help: "The account's password. Without a value, ask for it."},
-		{name: "plugin-dir", help: "Accepted and ignored: authentication methods are built in."},
-		{name: "port", short: 'P', kind: kindSigned, least: 1<<64 + math.MinInt32, most: math.MaxInt32,
+		{name: "plugin_dir", help: "Accepted and ignored: authentication methods are built in."},
+		{name: "port", short: 'P', kind: kindSigned, most: math.MaxInt32,
 			help: "The server's TCP port. 0 means MYSQL_TCP_PORT, or else 3306."},
 		{name: "protocol", choices: []string{"TCP", "SOCKET", "PIPE", "MEMORY"}, unlisted: true,
 			help: "How to reach the server: tcp or socket."},

@@ -50,30 +50,42 @@ func (v *value) Set(text string) error {
 	case kindAction:
 		v.number++
 	default:
+		if v.extension && p.switched == switchedOff {
+			v.given = nil
+			return nil
+		}
+		// An unset shell variable must not turn into "no filter".
+		if v.extension && (text == "" || p.switched == switchedOn) {
+			return p.refuse("--%s needs a value.", v.name)
+		}
 	}
-	// --enable-NAME leaves a text as it was; MariaDB's tool empties it.
-	switch {
-	case v.kind != kindText || p.switched != switchedOn:
-		v.given = append(v.given, text)
-	case p.tool.MariaDBGrammar && !v.extension:
-		v.given = append(v.given, "")
-	}
+	return v.record(text)
+}
+
+// record keeps an argument and runs the option's action.
+func (v *value) record(text string) (err error) {
+	p, meaning := v.parser, text
 	if v.choices != nil {
-		var err error
-		if text, err = p.choose(v.name, text, v.choices); err != nil {
+		if meaning, err = p.choose(v.name, text, v.choices); err != nil {
 			return err
 		}
+	}
+	// --enable-NAME leaves a text as it was; MariaDB's tool empties it.
+	if v.kind != kindText || p.switched != switchedOn {
+		v.given = append(v.given, text)
+	} else if p.tool.MariaDBGrammar {
+		v.given, meaning = append(v.given, ""), ""
 	}
 	if v.then == nil {
 		return nil
 	}
-	return v.then(p, text)
+	return v.then(p, meaning)
 }
 
 // setBool reports whether the option took a value.
 func (v *value) setBool(text string) bool {
 	p, word := v.parser, upperASCII(text)
-	if p.tool.MariaDBGrammar && !v.extension && startsWith(word, "01") {
+	if p.tool.MariaDBGrammar && !v.extension && !v.offWhenInvalid && startsWith(word, "01") {
 		word = word[:1]
 	}
 	switch {
@@ -83,7 +95,7 @@ func (v *value) setBool(text string) bool {
 		v.number = 0
 	case v.offWhenInvalid:
 		v.number = 0
-		p.report("[Warning]", "",
+		p.report("[Warning]", "Warning: ",
 			fmt.Sprintf("option '%s': boolean value '%s' %s. Set to OFF.", v.name, text, p.tool.NotRecognized))
 	default:
 		p.warn("%s: ignoring option '--%s' due to invalid value '%s'", p.path, v.name, text)
