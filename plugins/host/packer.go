@@ -33,7 +33,12 @@ type packer struct {
 	// epoch counts the times that the plugin was told to forget its tables.
 	epoch int
 
-	tx    transaction
+	tx transaction
+	// held is records that matter only if a change follows: savepoints, and after
+	// heldSavepoints bytes the context of the next statement.
+	held           []byte
+	heldSavepoints int
+
 	query struct {
 		sql   []byte
 		place wire.Place
@@ -67,7 +72,11 @@ func (p *packer) setFormat(event *decode.Event) {
 // enterLog makes sure that the plugin knows the log of the latest event.
 func (p *packer) enterLog() {
 	if next := &p.nextLog; next.changed {
-		p.forgetTables() // their events are in the old log's format
+		// What is held, and the table maps, are in the old log's format.
+		if len(p.held) > 0 {
+			p.catchUp()
+		}
+		p.forgetTables()
 		next.changed, p.format = false, next.event.Format
 		p.batch.Log = &pluginv1.Log{
 			Name: validText(filepath.Base(next.path)), Path: []byte(next.path),
@@ -100,14 +109,32 @@ func (p *packer) flush() {
 	p.batch.Records, p.query.inBatch = records, false
 }
 
-// start writes a record's header, after its transaction's if that is due.
+// start writes a record's header, after what must come before it.
 func (p *packer) start(kind wire.Kind, flags uint8, place *wire.Place, size int) {
+	p.catchUp()
+	p.batch.Records = wire.AppendHeader(p.batch.Records, kind, flags, place, size)
+}
+
+func (p *packer) catchUp() {
 	if tx := &p.tx; !tx.announced || len(p.batch.Records) == 0 {
 		opening := flag(tx.announced, wire.Resumed) | flag(!tx.explicit, wire.Implicit) | flag(tx.cutStart, wire.CutStart) | flag(tx.outside, wire.Outside)
 		p.batch.Records = tx.Append(wire.AppendHeader(p.batch.Records, wire.KindBegin, opening, &tx.first, tx.Size()))
 		tx.announced = true
 	}
-	p.batch.Records = wire.AppendHeader(p.batch.Records, kind, flags, place, size)
+	p.batch.Records = append(p.batch.Records, p.held...)
+	p.held, p.heldSavepoints = p.held[:0], 0
+}
+
+func (p *packer) hold(kind wire.Kind, event *decode.Event, place *wire.Place) {
+	p.enterLog()
+	p.held = p.appendInLog(wire.AppendHeader(p.held, kind, 0, place, p.sizeInLog(event)), event)
+	if kind == wire.KindStatement {
+		p.heldSavepoints = len(p.held)
+	}
+	if len(p.held) >= batchSize {
+		p.catchUp()
+		p.flush()
+	}
 }
 
 func (p *packer) finishRecord() {

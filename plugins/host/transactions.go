@@ -95,7 +95,7 @@ func (r *Run) takeRare(s *step) error {
 		return r.takeXAPrepare(s)
 	case decode.IntvarEvent, decode.RandEvent, decode.UserVarEvent, decode.BeginLoadEvent, decode.AppendBlockEvent, decode.DeleteFileEvent:
 		if r.join(s, false); s.selected() {
-			r.packEvent(wire.KindContext, 0, s.Event, &s.place)
+			r.hold(wire.KindContext, s.Event, &s.place)
 		}
 	case decode.IncidentEvent:
 		if s.verdict == Filtered {
@@ -210,9 +210,9 @@ func (r *Run) takeQuery(s *step) error {
 	case decode.XARollback:
 		r.settleXA(s, xaID(query.SQL), sdk.RolledBack, sdk.XARolledBack)
 	case decode.Savepoint, decode.RollbackToSavepoint:
-		// These bear on every table, so no filter hides them once a change is out.
-		if s.selected() || s.verdict == Filtered && r.tx.announced {
-			r.packEvent(wire.KindStatement, 0, s.Event, &s.place)
+		// These bear on every table, so no filter hides them.
+		if s.verdict <= Filtered {
+			r.hold(wire.KindStatement, s.Event, &s.place)
 		}
 	default:
 		r.takeStatement(s, wire.KindStatement)
@@ -224,6 +224,7 @@ func (r *Run) takeStatement(s *step, kind wire.Kind) {
 	if r.join(s, false); r.wanted(s) {
 		r.packEvent(kind, flag(s.verdict == Marker, wire.Marker), s.Event, &s.place)
 	}
+	r.held = r.held[:r.heldSavepoints]
 	if !r.tx.explicit {
 		r.end(s, sdk.Committed, 0)
 	}
@@ -308,4 +309,5 @@ func (r *Run) stopInside() {
 
 func (r *Run) close() {
 	r.tx.open, r.tx.explicit, r.tx.announced, r.query.current = false, false, false, false
+	r.held, r.heldSavepoints = r.held[:0], 0
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/host"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/host/logmeta"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
 )
@@ -71,13 +72,13 @@ func drive(plugin *host.Plugin, input *Input, feeder feeder) (Result, error) {
 	var warnings []string
 	run, err := plugin.Open(host.Settings{
 		Session: sdk.Session{Logs: input.Logs, Location: input.Location, Terminal: input.Width > 0, Width: input.Width, HostVersion: "test"},
-		Options: input.Options, Tables: logTables{input.Define},
+		Options: input.Options, Tables: &feeder.tables,
 		Output: &output, Warn: func(message string) { warnings = append(warnings, message) },
 	})
 	if err != nil {
 		return Result{output.Bytes(), warnings}, err
 	}
-	feeder.run = run
+	feeder.run, feeder.tables.define = run, input.Define
 	for i := 0; i < len(input.Logs) && err == nil; i++ {
 		feeder.start, feeder.stop = 0, math.MaxUint64
 		if i == 0 {
@@ -105,6 +106,7 @@ type feeder struct {
 	trickle bool
 
 	run         *host.Run
+	tables      logTables
 	start, stop uint64
 	reason      sdk.Reason
 }
@@ -119,6 +121,7 @@ func (f *feeder) feed(path string, log []byte) error {
 		if err != nil {
 			return fmt.Errorf("%s at %d: %w", path, position, err)
 		}
+		f.tables.mariaDB = event.Format.MariaDB
 		verdict := host.Selected
 		if position < f.start {
 			verdict = host.BeforeRange
@@ -163,12 +166,15 @@ func eachInside(event *decode.Event, visit func(*decode.Event) error) error {
 }
 
 // logTables resolves tables from the log alone.
-type logTables struct{ define func(*sdk.Table) }
+type logTables struct {
+	define  func(*sdk.Table)
+	mariaDB bool
+}
 
-func (logTables) Version() uint64 { return 0 }
+func (*logTables) Version() uint64 { return 0 }
 
-func (t logTables) Resolve(logged *decode.TableMap) *sdk.Table {
-	table := tableFromLog(logged)
+func (t *logTables) Resolve(logged *decode.TableMap) *sdk.Table {
+	table := logmeta.Table(logged, t.mariaDB)
 	if t.define != nil {
 		t.define(table)
 	}
