@@ -66,7 +66,8 @@ func TestOptionsFromFiles(t *testing.T) {
 		dir := t.TempDir()
 		for _, lines := range []string{
 			"user=file\nport=5\nhexdump\npassword=quiet", "user", "user\nhexdump", "foo=1", "loose_foo", "hexdump=", "verbose=1",
-			"no-defaults", "=", "start-datetime=x", "skip-ssl\nssl-ca=x",
+			"no-defaults", "=", "default-character-set=utf8", "[client]\nloose-default-character-set=utf8\nloose-reconnect",
+			"start-datetime=x", "skip-ssl\nssl-ca=x",
 		} {
 			write(t, filepath.Join(dir, "my.cnf"), "[mysqlbinlog]\n"+lines, 0o600)
 			p.in(dir).same(t, "--defaults-file=my.cnf", "word", "--port=6", "--help")
@@ -122,7 +123,8 @@ func TestLoginFile(t *testing.T) {
 		must(t, err)
 		write(t, path, string(content), 0o644)
 		p.same(t, "--no-defaults", "--help")
-		for _, length := range []int{0, 24, len(content) - 5} {
+		// A cut inside a line makes the reference read stale memory.
+		for _, length := range []int{0, 10, 24} {
 			write(t, path, string(content[:length]), 0o600)
 			p.same(t, "--no-defaults", "--login-path=backup_a", "--help")
 		}

@@ -36,6 +36,8 @@ type CommandLine struct {
 	WarnsOfOldOptions bool
 	// HidesRevocationLists shows no value for --ssl-crl and --ssl-crlpath in --help.
 	HidesRevocationLists bool
+	// LastRewriteWins lets a later --rewrite-db for a name replace an earlier one.
+	LastRewriteWins bool
 	// RemoteOption is the current name of the option that picks the dump mode.
 	RemoteOption string
 	// MaxStartPosition is the upper bound of --start-position.
@@ -179,6 +181,7 @@ func (n Name) CommandLine() CommandLine {
 			Files:                optionFiles57,
 			LoginFile:            true,
 			HidesRevocationLists: true,
+			LastRewriteWins:      true,
 			RemoteOption:         "read-from-remote-master",
 			MaxStartPosition:     math.MaxUint32,
 			LastYear:             2038,

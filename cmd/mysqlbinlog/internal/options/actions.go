@@ -85,7 +85,9 @@ func (p *parser) rewrite(from, to string) {
 	if p.cfg.Selection.RewriteDB == nil {
 		p.cfg.Selection.RewriteDB = map[string]string{}
 	}
-	p.cfg.Selection.RewriteDB[from] = to
+	if _, taken := p.cfg.Selection.RewriteDB[from]; !taken || p.tool.LastRewriteWins {
+		p.cfg.Selection.RewriteDB[from] = to
+	}
 }
 
 // onRemoteServer ignores its value: in the reference, --skip-read-from-remote-server also turns it on.

@@ -21,7 +21,7 @@ func (p *parser) fillSelection() {
 	s := &p.cfg.Selection
 	s.StartPosition, s.StopPosition = p.number("start-position"), p.number("stop-position")
 	s.Offset, s.Database = p.number("offset"), p.optional("database")
-	s.ServerID, s.ServerIDBits = uint32(p.number("server-id")), uint(p.number("server-id-bits"))
+	s.ServerID, s.ServerIDBits = uint32(min(p.number("server-id"), math.MaxUint32)), uint(p.number("server-id-bits"))
 	s.IncludeGTIDs, s.ExcludeGTIDs = p.optional("include-gtids"), p.optional("exclude-gtids")
 	s.SkipGTIDs, s.RequireRowFormat = p.on("skip-gtids"), p.on("require-row-format")
 }

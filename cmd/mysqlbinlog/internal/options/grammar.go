@@ -212,7 +212,7 @@ func (p *parser) find(s *spelling) (*value, error) {
 
 func (p *parser) unknown(s spelling) error {
 	// Every other client takes this from [client], so people have it there.
-	if p.current.index == 0 && dashed(s.name) == "default-character-set" {
+	if p.current.shared && !s.loose && dashed(s.name) == "default-character-set" {
 		return nil
 	}
 	status, message := exitUnknownOption, "unknown option '--"+s.whole+"'"

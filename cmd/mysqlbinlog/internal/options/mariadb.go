@@ -18,11 +18,11 @@ func mariadbOptions() []option {
 		{name: "debug-info", kind: kindBool, help: "Accepted and ignored."},
 		{name: "flashback", short: 'B', kind: kindBool, then: (*parser).onFlashback,
 			help: "Write the row changes reversed, last first, to undo them."},
-		{name: "protocol", choices: []string{"TCP", "SOCKET", "PIPE"}, unlisted: true,
+		{name: "protocol", choices: []string{"TCP", "SOCKET", "PIPE"}, unlisted: true, then: (*parser).onProtocol,
 			help: "How to reach the server: tcp or socket."},
-		{name: "port", short: 'P', kind: kindSigned, most: math.MaxInt32, then: (*parser).onPort,
+		{name: "port", short: 'P', kind: kindSigned, most: math.MaxInt32, then: impliesProtocol("TCP"),
 			help: "The server's TCP port. 0 means MYSQL_TCP_PORT, or else 3306."},
-		{name: "socket", short: 'S', then: (*parser).onSocket, help: "The server's Unix socket."},
+		{name: "socket", short: 'S', then: impliesProtocol(""), help: "The server's Unix socket."},
 		{name: "print-row-count", kind: kindBool, initial: 1, help: "Say how many rows each statement changed."},
 		{name: "print-row-event-positions", kind: kindBool, initial: 1, help: "Give each row event its '# at' line."},
 		idFilter("ignore-domain-ids", "ignore", "domain", "Drop the transactions of these GTID domains."),
@@ -53,9 +53,8 @@ type mariadbState struct {
 	startGTIDs, stopGTIDs       []mariadbGTID
 	// rules holds "do" or "ignore" for "domain" and "server".
 	rules map[string]string
-	// impliedProtocol is what a port or socket on the command line suggests.
-	impliedProtocol string
-	namedSocket     bool
+	// protocol follows the last of --protocol and of a port or socket on the command line.
+	protocol string
 }
 
 type mariadbGTID struct{ domain, server, sequence uint64 }
@@ -114,10 +113,7 @@ func (p *parser) onMariaDBRewrite(text string) error {
 	if from == "" || to == "" {
 		return p.refuseLater("Bad syntax in rewrite-db. Expected syntax is FROM->TO.")
 	}
-	// The first rule for a name is the one that applies.
-	if _, taken := p.cfg.Selection.RewriteDB[from]; !taken {
-		p.rewrite(from, to)
-	}
+	p.rewrite(from, to)
 	return nil
 }
 
@@ -218,23 +214,23 @@ func (p *parser) onFlashback(string) error {
 	return nil
 }
 
-func (p *parser) onPort(string) error {
-	if p.current.index != 0 && !p.mariadb.namedSocket {
-		p.mariadb.impliedProtocol = "TCP"
-	}
+func (p *parser) onProtocol(protocol string) error {
+	p.mariadb.protocol = protocol
 	return nil
 }
 
-func (p *parser) onSocket(string) error {
-	if p.current.index != 0 {
-		p.mariadb.impliedProtocol, p.mariadb.namedSocket = "", true
+func impliesProtocol(protocol string) func(*parser, string) error {
+	return func(p *parser, _ string) error {
+		if p.current.index != 0 {
+			p.mariadb.protocol = protocol
+		}
+		return nil
 	}
-	return nil
 }
 
 func (p *parser) fillMariaDBConnection() {
 	c := &p.cfg.Connection
-	c.Protocol = cmp.Or(c.Protocol, p.mariadb.impliedProtocol)
+	c.Protocol = p.mariadb.protocol
 	c.Socket = cmp.Or(c.Socket, os.Getenv("MARIADB_UNIX_PORT"))
 	switch {
 	case !p.on("ssl"):

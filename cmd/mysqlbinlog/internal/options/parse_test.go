@@ -86,6 +86,14 @@ func TestFileOptions(t *testing.T) {
 		Offset: 3, Database: new("b"), RewriteDB: map[string]string{"a": "b"}, ServerIDBits: 32, IncludeGTIDs: new("")})
 }
 
+func TestRepeatedRewrite(t *testing.T) {
+	isolate(t)
+	for tool, want := range map[string]string{"5.7": "last", "9.7": "first", "mariadb": "first"} {
+		c := parseLine("log --rewrite-db=a->first --rewrite-db=a->last --compat=" + tool).config(t)
+		expect(t, tool, c.Selection.RewriteDB["a"], want)
+	}
+}
+
 func TestConnection(t *testing.T) {
 	isolate(t)
 	t.Setenv("MYSQL_PWD", "variable")
@@ -100,6 +108,7 @@ func TestConnection(t *testing.T) {
 		"-px --compat=5.7 --skip-ssl":        {Port: 3307, Password: "x", SSLMode: "DISABLED"},
 		"-px --compat=5.7 --ssl":             {Port: 3307, Password: "x", SSLMode: "REQUIRED"},
 		"-px --compat=mariadb --ssl -P1":     {Port: 1, Password: "x", Protocol: "TCP"},
+		"-px --compat=mariadb -Ss -P1":       {Port: 1, Password: "x", Socket: "s", Protocol: "TCP"},
 		"-px --compat=mariadb -P1 -Ss":       {Port: 1, Password: "x", Socket: "s"},
 		"-px --compat=mariadb --ssl-verify-": {Port: 3307, Password: "x", SSLMode: "VERIFY_IDENTITY"},
 	} {
