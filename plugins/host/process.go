@@ -16,7 +16,7 @@ import (
 	"time"
 )
 
-// DebugVariable, when set, passes on what plugins print as it comes.
+// DebugVariable is set to see what plugins print as it comes.
 const DebugVariable = "MYSQLBINLOG_PLUGIN_DEBUG"
 
 // process is a plugin's process, as go-plugin's runner. The runner that comes
@@ -47,7 +47,7 @@ func newProcess(command Command) *process {
 		return strings.HasPrefix(strings.ToUpper(variable), "MYSQL_PWD=")
 	})
 	p.cmd.Stdout, p.cmd.Stderr = &p.greeting, &p.words
-	p.cmd.WaitDelay = 200 * time.Millisecond // for a child of the plugin that keeps the pipes open
+	p.cmd.WaitDelay = time.Second // for a child of the plugin that keeps the pipes open
 	p.cmd.SysProcAttr = processAttributes()
 	if p.shared = newSharedMemory(); p.shared != nil {
 		p.cmd.ExtraFiles = p.shared.inherited
@@ -72,8 +72,10 @@ func (p *process) Start(context.Context) error {
 		defer runtime.UnlockOSThread()
 		err := p.cmd.Start()
 		if result <- err; err == nil {
+			reapWatchdog := startWatchdog(p.cmd.Process, p.socketDir)
 			_ = p.cmd.Wait() // the status is in ProcessState
 			killGroup(p.cmd.Process)
+			reapWatchdog()
 		}
 		p.greeting.end()
 		close(p.exited)

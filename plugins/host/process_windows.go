@@ -13,6 +13,8 @@ func killGroup(leader *os.Process) {
 	_ = leader.Kill() // it may have ended
 }
 
+func startWatchdog(*os.Process, string) (reap func()) { return func() {} }
+
 func guard(*process) (release func()) { return func() {} }
 
 func socketParent() string { return os.TempDir() }

@@ -27,7 +27,6 @@ func Serve(format Format) {
 		fmt.Fprintf(os.Stderr, "This is an output format for mysqlbinlog. Put it on PATH and run: mysqlbinlog --format=%s FILE\n", name)
 		os.Exit(1)
 	}
-	go exitWithParent(os.Getppid())
 	stderr := os.Stderr
 	plugin.Serve(&plugin.ServeConfig{
 		HandshakeConfig: wire.Handshake(),
@@ -56,8 +55,7 @@ func (s *processService) Describe(ctx context.Context, request *pluginv1.Describ
 	return s.FormatServer.Describe(ctx, request)
 }
 
-// exitGrace is the time that the host gets to read the last answer and ask for
-// a shutdown, once the run is over on this side.
+// exitGrace is the time that a handler gets to return and be closed once the host is gone.
 const exitGrace = time.Second
 
 func (s *processService) Run(stream pluginv1.Format_RunServer) error {
@@ -75,12 +73,4 @@ func (s *processService) Run(stream pluginv1.Format_RunServer) error {
 		os.Exit(1)
 	}
 	return err
-}
-
-// exitWithParent covers a host that dies while no run is open.
-func exitWithParent(parent int) {
-	for os.Getppid() == parent {
-		time.Sleep(200 * time.Millisecond)
-	}
-	os.Exit(1)
 }

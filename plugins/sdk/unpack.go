@@ -111,7 +111,8 @@ func (u *unpacker) run(b *batch, worker Worker, out *Output) error {
 	}
 	u.event.Log, u.event.Transaction = b.log, &u.transaction
 	var record wire.Record
-	for rest, ok := b.records, true; len(rest) > 0; {
+	for rest := b.records; len(rest) > 0; {
+		var ok bool
 		if rest, ok = record.Cut(rest); !ok {
 			return errBadBatch
 		}
