@@ -38,7 +38,7 @@ func expand(t *testing.T, s *harness.Server) *strings.Replacer {
 
 var commonDumps = []string{
 	"-R #1", "-R -vv #2", "-R #3", "-R #4", "-R #5", "-R -t #1", "-R -t -v #4", "-R #2 #3 #1", "-R -t #4 #5",
-	"-R ''", "-R -t ''", "-R ./#2", "-R nope", "-R #3 nope #4", "-R -H -t #3", "-R -s -t #2", "-R -c -t #1",
+	"-R ''", "-R -t ''", "-R ./#2", "-R nope", "-R #3 nope #4", "-R -H #3", "-R -s -t #2", "-R -c -t #1",
 	"-R -j EARLY #2", "-R -j MIDDLE -v -t #2", "-R -j LATE #2 #3", "-R -j 9999999 #2", "-R -j EARLY -o 3 -t #2",
 	"-R --stop-position=LATE #2", "-R --stop-position=LATE -t #1", "-R --stop-position=MIDDLE #1 #2",
 	"-R --stop-never --stop-position=LATE --stop-never-slave-server-id=50 #2",
@@ -61,7 +61,7 @@ var mysqlDumps = []string{
 }
 
 var newerDumps = []string{
-	"--read-from-remote-source=BINLOG-DUMP-GTIDS -t #3", "-R -t --require-row-format #2", "-R --print-table-metadata #2",
+	"--read-from-remote-source=BINLOG-DUMP-GTIDS -t #3", "-R -H -t #3", "-R -t --require-row-format #2", "-R --print-table-metadata #2",
 }
 
 var taggedDumps = []string{"BYGTID --exclude-gtids=UUID:tag:1 #5", "BYGTID --raw --exclude-gtids=UUID:tag:1 #5"}
@@ -88,7 +88,7 @@ func TestDumpsEqualTheReferences(t *testing.T) {
 		{harness.MySQL97, harness.MySQL80, []string{"-R -t -vv #1", "BYGTID --raw -t --exclude-gtids=UUID:1-9 #1"}},
 		{harness.MySQL97, harness.MySQL96, []string{"-R -t -vv #1", "BYGTID --raw -t --exclude-gtids=UUID:1-9 #1"}},
 		// Each of these tools refuses the server.
-		{harness.MySQL57, harness.MySQL84, []string{"-R #1"}},
+		{harness.MySQL57, harness.MariaDB, []string{"-R #1"}},
 		{harness.MySQL84, harness.MariaDB, []string{"-R #1"}},
 		{harness.MariaDB, harness.MySQL84, []string{"-R #1"}},
 	} {

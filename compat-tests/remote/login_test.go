@@ -17,7 +17,7 @@ import (
 )
 
 var loginLines = []string{
-	"TCP -unobody", "TCP -ucaching -pwrong", "TCP -uunprivileged", "TCP", "TCP -uempty --password=", "TCP -uempty --password= PLAIN",
+	"TCP -unobody", "TCP -ucaching -pwrong", "TCP -uunprivileged", "TCP", "TCP -ublank --password=", "TCP -ublank --password= PLAIN",
 	"-S nowhere", "TCP --protocol=socket", "TCP --protocol=pipe", "PORT --protocol=tcp -unative", "PORT SOCKET -hlocalhost -unative",
 	"TCP -ubound", "TCP -ubound --bind-address=127.0.0.2", "TCP -unative --bind-address=::1",
 	"TCP -ucaching --default-auth=mysql_native_password", "TCP -ucaching PLAIN --get-server-public-key --default-auth=sha256_password",
@@ -55,11 +55,11 @@ func loginServer(t *testing.T, dir string) *harness.Server {
 		"--ssl-ca="+dir+"/ca.pem", "--ssl-cert="+dir+"/server.pem", "--ssl-key="+dir+"/server.key")
 	s.Exec(t, strings.ReplaceAll(`SET sql_log_bin=0;
 		CREATE USER native IDENTIFIED WITH mysql_native_password BY PW, caching IDENTIFIED WITH caching_sha2_password BY PW,
-			sha256 IDENTIFIED WITH sha256_password BY PW, empty@'%' IDENTIFIED WITH sha256_password,
+			sha256 IDENTIFIED WITH sha256_password BY PW, blank IDENTIFIED WITH sha256_password,
 			unprivileged IDENTIFIED BY PW, bound@127.0.0.2 IDENTIFIED BY PW;
 		CREATE USER secure IDENTIFIED WITH mysql_native_password BY PW REQUIRE SSL;
 		CREATE USER 'x509' IDENTIFIED BY PW REQUIRE X509;
-		GRANT REPLICATION SLAVE ON *.* TO native, caching, sha256, empty@'%', secure, 'x509', bound@127.0.0.2`, "PW", "'"+password+"'"))
+		GRANT REPLICATION SLAVE ON *.* TO native, caching, sha256, blank, secure, 'x509', bound@127.0.0.2`, "PW", "'"+password+"'"))
 	return s
 }
 

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -54,9 +55,10 @@ func writeUntilStopped(t *testing.T, s *harness.Server) *process {
 
 func TestABackupAndATailSurviveEverything(t *testing.T) {
 	t.Parallel()
+	var all sync.WaitGroup
+	defer all.Wait()
 	for _, v := range []harness.Version{harness.MySQL84, harness.MariaDB} {
-		t.Run(string(v), func(t *testing.T) {
-			t.Parallel()
+		alongside(t, &all, string(v), func(t *testing.T) {
 			s, dir := harness.Start(t, v, append(serverFlags(v), "--max-binlog-size=32768")...), t.TempDir()
 			addBackupUser(t, s)
 			s.ResetLogs(t)
@@ -110,6 +112,11 @@ func TestABackupAndATailSurviveEverything(t *testing.T) {
 	}
 }
 
+// alongside runs a subtest that mostly waits, without taking one of the few places for parallel tests.
+func alongside(t *testing.T, all *sync.WaitGroup, name string, test func(*testing.T)) {
+	all.Go(func() { t.Run(name, test) })
+}
+
 func referenceFor(server harness.Version) harness.Version {
 	if server == harness.MariaDB {
 		return server
@@ -154,6 +161,8 @@ func cutter(t *testing.T, s *harness.Server, allowance func() int64) []string {
 
 func TestCutsAnywhereLoseAndRepeatNothing(t *testing.T) {
 	t.Parallel()
+	var all sync.WaitGroup
+	defer all.Wait()
 	for i, c := range []struct {
 		server harness.Version
 		line   string
@@ -163,8 +172,7 @@ func TestCutsAnywhereLoseAndRepeatNothing(t *testing.T) {
 		{harness.MySQL84, "BYGTID -v --exclude-gtids=UUID:1-9:12 --ssl-mode=disabled ''"},
 		{harness.MariaDB, "-R -v -j MARIA #1"},
 	} {
-		t.Run(c.line, func(t *testing.T) {
-			t.Parallel()
+		alongside(t, &all, c.line, func(t *testing.T) {
 			s := archive(t, c.server)
 			args := words(expand(t, s).Replace(c.line))
 			both := standIn(t, referenceFor(c.server), args...)
