@@ -210,6 +210,32 @@ func TestLoginsWithoutTLSOrZstd(t *testing.T) {
 	}
 }
 
+func TestMariaDBsSignatures(t *testing.T) {
+	t.Parallel()
+	s := archive(t, harness.MariaDB)
+	s.Exec(t, `SET sql_log_bin=0; INSTALL SONAME 'auth_ed25519';
+		GRANT REPLICATION SLAVE ON *.* TO signer@localhost IDENTIFIED VIA ed25519 USING PASSWORD('pw')`)
+	if result := standIn(t, harness.MariaDB, s.TCPArgs()...).with("-usigner", "-ppw", "-R", "binlog.000004").same(t); result.Status != 0 {
+		t.Errorf("%s", result.Stderr)
+	}
+}
+
+// The 5.7 server has only TLS 1.0 and 1.1, and RSA keys.
+func TestOldTLSOnlyForTheOldTool(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.MySQL57)
+	openssl := harness.Command{Path: harness.Tool(t, harness.MySQL84, "openssl")}.In(s.DataDir)
+	openssl.With(words("genrsa -traditional -out server-key.pem 2048")...).Output(t)
+	openssl.With(words("req -x509 -config /dev/null -key server-key.pem -subj /CN=db -out server-cert.pem")...).Output(t)
+	s.Flags = []string{"--ssl-cert=server-cert.pem", "--ssl-key=server-key.pem"}
+	s.Restart(t)
+	args := append(s.TCPArgs(), "--ssl-mode=required", "-R", "binlog.000001")
+	if result := standIn(t, harness.MySQL57, args...).same(t); result.Status != 0 {
+		t.Errorf("%s", result.Stderr)
+	}
+	wantFailure(t, harness.Ours(t, args...).Run(t), "SSL connection error")
+}
+
 func TestAClosedPort(t *testing.T) {
 	t.Parallel()
 	// A socket that is bound but does not listen keeps the port from anyone else.

@@ -23,8 +23,10 @@ type Remote struct {
 	CAKeepsTLSOptional bool
 	// TrustsSystemCAs verifies against the system's store when no CA is given.
 	TrustsSystemCAs bool
-	// OldTLS lets --tls-version name TLS 1.0 and 1.1.
-	OldTLS bool
+	// NamesMissingFile gives the system's error for a TLS file that is not there.
+	NamesMissingFile bool
+	// OldTLS lets --tls-version name TLS 1.0 and 1.1; OldTLSByDefault needs no option.
+	OldTLS, OldTLSByDefault bool
 	// FIPSDeprecated warns about --ssl-fips-mode.
 	FIPSDeprecated bool
 
@@ -73,7 +75,7 @@ func (n Name) Remote() Remote {
 	}
 	if n == MySQL57 || n == MariaDB {
 		r.ErrorNamesPort = false
-		r.OldTLS = true
+		r.OldTLS, r.OldTLSByDefault = true, n == MySQL57
 		r.ShortEvent, r.WrongSize = "Sanity check failed", "Sanity check failed"
 		r.ServerVersions = []string{"5"}
 		r.UnknownVersion = "Master reported unrecognized MySQL version '%s'."
@@ -95,6 +97,7 @@ func (r *Remote) asMariaDB() {
 	r.TLSErrorPrefix = "TLS/SSL error: "
 	r.NoTLS = "SSL is required, but the server does not support it"
 	r.NamesVerifyFailure = true
+	r.NamesMissingFile = true
 	r.CAKeepsTLSOptional = true
 	r.TrustsSystemCAs = true
 	r.ServerVersions = []string{"5.", "10."}

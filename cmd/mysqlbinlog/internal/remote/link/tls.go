@@ -76,6 +76,11 @@ func (l *login) tlsConfig() (*tls.Config, error) {
 	case l.verifies() && !l.hasCA() && !l.tool.TrustsSystemCAs:
 		return nil, l.tlsError("CA certificate is required if ssl-mode is VERIFY_CA or VERIFY_IDENTITY")
 	}
+	for _, path := range []string{l.SSLCA, l.SSLCert, l.SSLKey, l.SSLCRL} {
+		if _, err := os.Stat(path); l.tool.NamesMissingFile && path != "" && errors.Is(err, os.ErrNotExist) {
+			return nil, l.tlsError("No such file or directory (2)")
+		}
+	}
 	// Go's own check always includes the host's name and never a CRL, so
 	// VerifyConnection does the whole job instead.
 	config := &tls.Config{InsecureSkipVerify: true, ServerName: l.TLSServerName}
@@ -101,6 +106,9 @@ func (l *login) tlsConfig() (*tls.Config, error) {
 func (l *login) setVersions(config *tls.Config) error {
 	config.MinVersion, config.MaxVersion = tls.VersionTLS12, tls.VersionTLS13
 	if l.TLSVersion == nil {
+		if l.tool.OldTLSByDefault {
+			config.MinVersion = tls.VersionTLS10
+		}
 		return nil
 	}
 	known := map[string]uint16{"tlsv1.2": tls.VersionTLS12, "tlsv1.3": tls.VersionTLS13}
