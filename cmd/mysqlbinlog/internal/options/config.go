@@ -94,6 +94,8 @@ type Text struct {
 	Idempotent         bool
 	// Charset is nil without --set-charset.
 	Charset *string
+	// CharsetsDir is --character-sets-dir, which only a warning mentions.
+	CharsetsDir string
 	// LocalLoadDir is -l; nil means the temporary directory.
 	LocalLoadDir *string
 	// MaxStatementSize splits BINLOG statements; 0 leaves them whole.

@@ -37,6 +37,7 @@ func (p *parser) fillText() {
 	}
 	t.Hexdump, t.ShortForm, t.PrintTableMetadata = p.on("hexdump"), p.on("short-form"), p.on("print-table-metadata")
 	t.DisableLogBin, t.Idempotent = p.on("disable-log-bin"), p.on("idempotent")
+	t.CharsetsDir = p.text("character-sets-dir")
 	t.Charset, t.LocalLoadDir = p.optional("set-charset"), p.optional("local-load")
 }
 
