@@ -205,6 +205,22 @@ func (col *Column) Cut(data []byte) (value, rest []byte, ok bool) {
 	return data[:size], data[size:], true
 }
 
+// ValueSize is how many bytes the value at the start of data claims, with its length.
+func (col *Column) ValueSize(data []byte) uint64 {
+	return uint64(col.size+col.prefix) + cursor.LittleEndian(data[:min(col.prefix, len(data))])
+}
+
+// Element describes the elements of a TypeArray column.
+func (col *Column) Element() Column {
+	element := Column{LoggedType: col.ElementType, Nullable: col.Nullable}
+	meta := cursor.New([]byte{byte(col.Meta), byte(col.Meta >> 8)})
+	if col.ElementType == TypeDecimal {
+		meta = cursor.New([]byte{byte(col.Meta >> 8), byte(col.Meta)})
+	}
+	element.readMeta(&meta)
+	return element
+}
+
 // AppendValue is the reverse of Cut: it appends value with its length.
 func (col *Column) AppendValue(dst, value []byte) []byte {
 	for i := range col.prefix {

@@ -37,6 +37,7 @@ type Session struct {
 	UTF8MB4Collation  Optional[uint16]
 	RequirePrimaryKey Optional[uint8]
 	TableEncryption   Optional[uint8]
+	CascadeTriggers   uint8
 	InvokerUser       []byte
 	InvokerHost       []byte
 	// AlterFlags and AlterSequence tie together MariaDB's two-phase ALTER.
@@ -65,6 +66,7 @@ const (
 	statusUTF8MB4Collation  = 18
 	statusRequirePrimaryKey = 19
 	statusTableEncryption   = 20
+	statusCascadeTriggers   = 21
 	statusMariaMicroseconds = 128
 	statusMariaXid          = 129
 	statusMariaAlterFlags   = 130
@@ -122,6 +124,8 @@ func ParseSession(statusVariables []byte) (Session, error) {
 			s.RequirePrimaryKey = some(c.Uint8())
 		case statusTableEncryption:
 			s.TableEncryption = some(c.Uint8())
+		case statusCascadeTriggers:
+			s.CascadeTriggers = c.Uint8()
 		case statusMariaAlterFlags:
 			if s.AlterFlags = c.Uint8(); s.AlterFlags&(MariaCommitAlter|MariaRollbackAlter) != 0 {
 				s.AlterSequence = c.Uint64()

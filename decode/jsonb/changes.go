@@ -27,11 +27,16 @@ type Change struct {
 func Changes(dst []Change, cell []byte) ([]Change, error) {
 	for c := cursor.New(cell); c.Len() > 0; {
 		change := Change{Operation: Operation(c.Uint8()), Path: c.PackedBytes()}
-		if change.Operation != Remove {
-			change.Document = c.PackedBytes()
-		}
-		if c.Failed() || change.Operation > Remove {
+		if change.Operation > Remove {
 			return dst, ErrMalformed
+		}
+		if c.Failed() {
+			return dst, ErrCutPath
+		}
+		if change.Operation != Remove {
+			if change.Document = c.PackedBytes(); c.Failed() {
+				return dst, ErrCutDocument
+			}
 		}
 		dst = append(dst, change)
 	}

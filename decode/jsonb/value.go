@@ -14,8 +14,10 @@ const MaxDepth = 150
 
 // Errors of this package.
 var (
-	ErrMalformed = errors.New("malformed JSON value")
-	ErrTooDeep   = errors.New("JSON value is nested too deeply")
+	ErrMalformed   = errors.New("malformed JSON value")
+	ErrTooDeep     = errors.New("JSON value is nested too deeply")
+	ErrCutPath     = errors.New("JSON change ends inside its path")
+	ErrCutDocument = errors.New("JSON change ends inside its value")
 )
 
 // Kind is the type of a Value.

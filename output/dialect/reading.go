@@ -1,0 +1,40 @@
+package dialect
+
+import "github.com/mysqlbinlog/mysqlbinlog/decode"
+
+// Reading is which logs one tool reads, and how it complains of the rest.
+type Reading struct {
+	// LastEvent is the highest of MySQL's event types that it knows.
+	LastEvent decode.EventType
+	// MariaDBEvents says that it knows MariaDB's types.
+	MariaDBEvents bool
+	// OldReader is the file reader from before MySQL 8.0: its messages, its
+	// look at the start of a file, and a --force-read that skips bad events.
+	OldReader bool
+	// WarnsOfCutLog warns when a log that is in use ends inside an event.
+	WarnsOfCutLog bool
+	// StrictEvents refuses an empty Rows_query and a user variable of no known type.
+	StrictEvents bool
+}
+
+// Reading returns the reading behaviour of the tool.
+func (n Name) Reading() Reading {
+	switch n {
+	case MySQL57:
+		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true}
+	case MariaDB:
+		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, MariaDBEvents: true}
+	case MySQL80:
+		return Reading{LastEvent: decode.PayloadEvent, StrictEvents: true}
+	default:
+		return Reading{LastEvent: decode.TaggedGTIDEvent, WarnsOfCutLog: true, StrictEvents: true}
+	}
+}
+
+// Knows reports whether the tool can parse events of this type from a file.
+func (r *Reading) Knows(t decode.EventType) bool {
+	if t >= decode.AnnotateRowsEvent {
+		return r.MariaDBEvents && t.Known()
+	}
+	return t <= r.LastEvent && t.Known() && t != decode.HeartbeatEvent && t != decode.HeartbeatV2Event && t != decode.IgnorableEvent
+}

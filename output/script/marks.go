@@ -1,0 +1,68 @@
+package script
+
+import (
+	"encoding/binary"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
+)
+
+// deferredMarks are the positions of skipped events, of which a search can
+// leave millions. They are kept in chunks of differences, each starting from 0.
+type deferredMarks struct {
+	chunk    []byte
+	previous uint64
+	earlier  spool
+	sizes    []int
+}
+
+const marksChunkSize = 32 << 10
+
+// DeferMark notes an "# at" line that is printed only if something follows it.
+func (w *Writer) DeferMark(position uint64) {
+	if !w.options.Marks {
+		return
+	}
+	d := &w.deferred
+	d.chunk, d.previous = binary.AppendUvarint(d.chunk, position-d.previous), position
+	if len(d.chunk) >= marksChunkSize {
+		w.fail(d.earlier.write(d.chunk))
+		d.sizes, d.chunk, d.previous = append(d.sizes, len(d.chunk)), d.chunk[:0], 0
+	}
+}
+
+// ReleaseMarks prints the deferred "# at" lines.
+func (w *Writer) ReleaseMarks() {
+	if len(w.deferred.chunk)+len(w.deferred.sizes) > 0 {
+		w.releaseMarks()
+	}
+}
+
+func (w *Writer) releaseMarks() {
+	d := &w.deferred
+	var offset int64
+	for _, size := range d.sizes {
+		chunk := make([]byte, size)
+		_, err := d.earlier.ReadAt(chunk, offset)
+		w.fail(err)
+		w.batch.add(stepMarks, chunk)
+		w.submit()
+		offset += int64(size)
+	}
+	d.earlier.close()
+	w.batch.add(stepMarks, w.batch.keep(d.chunk))
+	d.chunk, d.sizes, d.previous = d.chunk[:0], d.sizes[:0], 0
+	w.advance()
+}
+
+func appendMark(dst []byte, position uint64) []byte {
+	return append(digits.Append(append(dst, "# at "...), position), '\n')
+}
+
+func appendMarks(dst, chunk []byte) []byte {
+	for position := uint64(0); len(chunk) > 0; {
+		difference, size := binary.Uvarint(chunk)
+		position, chunk = position+difference, chunk[size:]
+		dst = appendMark(dst, position)
+	}
+	return dst
+}

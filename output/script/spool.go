@@ -1,0 +1,66 @@
+package script
+
+import (
+	"fmt"
+	"os"
+)
+
+// spool keeps bytes in memory up to a limit, and in a temporary file beyond it.
+// The zero value is empty.
+type spool struct {
+	// The bytes are those of the file, then those of tail.
+	file     *os.File
+	fileSize int64
+	tail     []byte
+	unlinked bool
+}
+
+const spoolMemory = 2 << 20
+
+func (s *spool) size() int64 { return s.fileSize + int64(len(s.tail)) }
+
+func (s *spool) write(data []byte) error {
+	if len(s.tail)+len(data) <= spoolMemory {
+		s.tail = append(s.tail, data...)
+		return nil
+	}
+	if s.file == nil {
+		file, err := os.CreateTemp("", "mysqlbinlog-")
+		if err != nil {
+			return fmt.Errorf("cannot hold a large statement: %w", err)
+		}
+		// Where an open file can be removed, not even a kill leaves it behind.
+		s.file, s.unlinked = file, os.Remove(file.Name()) == nil
+	}
+	for _, part := range [][]byte{s.tail, data} {
+		if _, err := s.file.Write(part); err != nil {
+			return fmt.Errorf("cannot hold a large statement: %w", err)
+		}
+		s.fileSize += int64(len(part))
+	}
+	s.tail = s.tail[:0]
+	return nil
+}
+
+// ReadAt reads bytes that were written. It may be called from many goroutines.
+func (s *spool) ReadAt(data []byte, offset int64) (n int, err error) {
+	if offset < s.fileSize {
+		if n, err = s.file.ReadAt(data[:min(int64(len(data)), s.fileSize-offset)], offset); err != nil {
+			return n, err
+		}
+	}
+	if start := offset + int64(n) - s.fileSize; n < len(data) && start < int64(len(s.tail)) {
+		n += copy(data[n:], s.tail[start:])
+	}
+	return n, nil
+}
+
+func (s *spool) close() {
+	if s.file != nil {
+		_ = s.file.Close() // nothing in it is needed any more
+		if !s.unlinked {
+			_ = os.Remove(s.file.Name())
+		}
+	}
+	*s = spool{}
+}

@@ -1,0 +1,221 @@
+package script
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/ordered"
+)
+
+const (
+	openBinlog  = "\nBINLOG '\n"
+	closeBinlog = "'/*!*/;\n"
+	// The row comments of a piece, at up to five times its size, fit in a worker's buffer.
+	pieceSize = 160 << 10
+)
+
+// statement is the events held until a statement ends. It is either steps of
+// the current batch or, once it outgrows that, pieces of files. Either way
+// memory does not grow with it.
+type statement struct {
+	steps  []int
+	pieces []piece
+	spool  *spool
+}
+
+// piece is whole events that lie next to each other in a file.
+type piece struct {
+	Origin
+	size   int
+	format *decode.Format
+	tables []*decode.TableMap
+}
+
+// PrintAndHold prints an event like Print, and adds it to the current statement.
+func (w *Writer) PrintAndHold(record *Record, origin Origin) {
+	w.ReleaseMarks()
+	if !w.options.Base64 && !w.options.Rows {
+		w.printComment(record)
+		return
+	}
+	if len(w.statement.pieces) == 0 && len(record.Raw) < borrowSize {
+		s := w.batch.add(stepMarkedEvent, nil)
+		s.Record, s.held = *record, true
+		s.Raw = w.batch.keep(record.Raw)
+		w.statement.steps = append(w.statement.steps, len(w.batch.steps)-1)
+		w.advance()
+		return
+	}
+	w.moveStatementOut()
+	w.addToPieces(record, origin)
+	w.printComment(record)
+}
+
+// printComment spares the batch the rows of a rows event, when it can.
+func (w *Writer) printComment(record *Record) {
+	rows, err := record.Rows()
+	if w.options.WholeEvents || err != nil {
+		w.add(stepMarkedEvent, record)
+		return
+	}
+	rowsEnd := int(record.Format.HeaderLength) + len(record.Body())
+	s, start := w.batch.add(stepMarkedEvent, nil), len(w.batch.data)
+	w.batch.keep(record.Raw[:rowsEnd-len(rows.Data)])
+	w.batch.keep(record.Raw[rowsEnd:])
+	s.Record = *record
+	s.Raw = w.batch.data[start:]
+	w.advance()
+}
+
+// moveStatementOut turns the statement's steps into pieces, so that the batch can go.
+func (w *Writer) moveStatementOut() {
+	for _, index := range w.statement.steps {
+		s := &w.batch.steps[index]
+		s.held = false
+		w.addToPieces(&s.Record, Origin{})
+	}
+	w.statement.steps = w.statement.steps[:0]
+}
+
+func (w *Writer) addToPieces(record *Record, origin Origin) {
+	st := &w.statement
+	if origin.File == nil {
+		origin = w.spoolBytes(record.Raw)
+	}
+	if len(st.pieces) == 0 || !st.pieces[len(st.pieces)-1].continuesWith(record, origin) {
+		st.pieces = append(st.pieces, piece{Origin: origin, format: record.Format})
+	}
+	last := &st.pieces[len(st.pieces)-1]
+	last.size += len(record.Raw)
+	if record.Table != nil && !slices.Contains(last.tables, record.Table) {
+		last.tables = append(last.tables, record.Table)
+	}
+}
+
+func (w *Writer) spoolBytes(data []byte) Origin {
+	st := &w.statement
+	if st.spool == nil {
+		st.spool = new(spool)
+	}
+	origin := Origin{st.spool, st.spool.size()}
+	w.fail(st.spool.write(data))
+	return origin
+}
+
+func (p *piece) continuesWith(record *Record, origin Origin) bool {
+	sameTables := record.Table == nil || p.table(record.Table.ID) == nil || p.table(record.Table.ID) == record.Table
+	return sameTables && p.size < pieceSize && p.format == record.Format && origin == Origin{p.File, p.Offset + int64(p.size)}
+}
+
+func (p *piece) table(id uint64) *decode.TableMap {
+	for _, table := range p.tables {
+		if table.ID == id {
+			return table
+		}
+	}
+	return nil
+}
+
+// EndStatement prints the deferred "# at" lines and then the held events.
+func (w *Writer) EndStatement() {
+	w.ReleaseMarks()
+	st := &w.statement
+	if len(st.steps) > 0 {
+		w.batch.add(stepEndStatement, nil)
+		st.steps = st.steps[:0]
+		w.advance()
+	}
+	if len(st.pieces) == 0 {
+		return
+	}
+	if w.options.Base64 {
+		w.Text(openBinlog)
+		w.submitPieces(func(_ *worker, out *ordered.Output, record *Record) error {
+			Base64(out, record.Raw)
+			return nil
+		})
+		w.Text(closeBinlog)
+	}
+	if w.options.Rows {
+		w.submitPieces(func(worker *worker, out *ordered.Output, record *Record) error {
+			return worker.renderer.Rows(out, record)
+		})
+	}
+	w.DropStatement()
+}
+
+// DropStatement forgets the held events.
+func (w *Writer) DropStatement() {
+	st := &w.statement
+	for _, index := range st.steps {
+		w.batch.steps[index].held = false
+	}
+	if used := st.spool; used != nil {
+		w.fail(w.queue.Submit(len(used.tail), func(_ int, out *ordered.Output) error {
+			out.Flush() // waits for the jobs that read it
+			used.close()
+			return nil
+		}))
+	}
+	*st = statement{steps: st.steps[:0]}
+}
+
+// Detach ends the use of all origins, so that their files can be closed.
+func (w *Writer) Detach() error {
+	var data []byte
+	for i := range w.statement.pieces {
+		p := &w.statement.pieces[i]
+		if _, own := p.File.(*spool); !own && w.err == nil {
+			var err error
+			data, err = p.read(data)
+			w.fail(err)
+			p.Origin = w.spoolBytes(data)
+		}
+	}
+	return w.Flush()
+}
+
+func (w *Writer) submitPieces(render func(*worker, *ordered.Output, *Record) error) {
+	w.submit()
+	for _, p := range w.statement.pieces {
+		w.enqueue(p.size, func(worker *worker, out *ordered.Output) error {
+			return worker.renderPiece(out, &p, render)
+		})
+	}
+}
+
+var errChanged = errors.New("the log changed while it was being read")
+
+func (p *piece) read(buffer []byte) ([]byte, error) {
+	buffer = slices.Grow(buffer[:0], p.size)[:p.size]
+	if n, err := p.File.ReadAt(buffer, p.Offset); n < p.size {
+		if err == nil || errors.Is(err, io.EOF) {
+			err = errChanged
+		}
+		return nil, fmt.Errorf("cannot read a large statement again: %w", err)
+	}
+	return buffer, nil
+}
+
+func (w *worker) renderPiece(out *ordered.Output, p *piece, render func(*worker, *ordered.Output, *Record) error) error {
+	data, err := p.read(w.piece)
+	if cap(data) <= 2*maxBatchSize {
+		w.piece = data
+	}
+	record := Record{Event: decode.Event{Format: p.format}}
+	for err == nil && len(data) >= decode.HeaderSize {
+		record.Header = decode.ParseHeader(data)
+		if record.Size < decode.HeaderSize || uint64(record.Size) > uint64(len(data)) {
+			return errChanged
+		}
+		record.Raw, data, record.Table = data[:record.Size], data[record.Size:], nil
+		if rows, notRows := record.Rows(); notRows == nil {
+			record.Table = p.table(rows.TableID)
+		}
+		err = render(w, out, &record)
+	}
+	return err
+}

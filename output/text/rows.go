@@ -1,0 +1,149 @@
+package text
+
+import (
+	"fmt"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/ordered"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+)
+
+// Rows implements script.Renderer: it prints the ### lines of --verbose.
+func (r *renderer) Rows(out *ordered.Output, record *script.Record) error {
+	if !record.Type.IsRows() {
+		return nil
+	}
+	rows, err := record.Rows()
+	if err != nil {
+		return err
+	}
+	if len(rows.Extra) > 0 {
+		out.Buffer = r.appendExtra(out.Buffer, &rows)
+	}
+	if record.Table == nil {
+		// The missing end of line is an oddity of the reference.
+		out.Buffer = fmt.Appendf(out.Buffer, "### Row event for unknown table #%d", rows.TableID)
+		return nil
+	}
+	if rows.Operation == decode.Insert && len(rows.Data) == 0 {
+		out.Buffer = fmt.Appendf(out.Buffer, "### INSERT INTO `%s`.`%s` VALUES ()\n", UpToNUL(record.Table.Database), UpToNUL(record.Table.Table))
+		return nil
+	}
+	l := r.layout(record.Table)
+	before := image{title: "### WHERE\n", present: rows.Before}
+	after := image{title: "### SET\n", present: rows.After, partial: rows.Partial}
+	before.measure(rows.Width, len(l.columns))
+	after.measure(rows.Width, len(l.columns))
+	for data, ok := rows.Data, true; ok && len(data) > 0; {
+		out.Keep(append(out.Buffer, l.titles[rows.Operation]...))
+		if before.present != nil {
+			data, ok = r.image(out, l, &before, data)
+		}
+		if after.present != nil && ok {
+			data, ok = r.image(out, l, &after, data)
+		}
+	}
+	return nil
+}
+
+// image is what all the before images of an event share, or all its after images.
+type image struct {
+	title   string
+	present decode.Bitmap
+	partial bool
+	// count is the columns present; width is those that the table and the bitmap have.
+	count, width int
+}
+
+func (i *image) measure(eventWidth, tableWidth int) {
+	if i.present != nil {
+		i.count, i.width = i.present.Count(eventWidth), min(tableWidth, 8*len(i.present))
+	}
+}
+
+// image prints one row image. After a value that it cannot print, the
+// reference drops the rest of the event, and ok is false.
+func (r *renderer) image(out *ordered.Output, l *layout, image *image, data []byte) (rest []byte, ok bool) {
+	start, rest, ok := decode.OpenImage(data, l.table.Columns, image.count, image.partial)
+	dst := append(out.Buffer, image.title...)
+	var logged, documents int
+	for i := range l.columns[:image.width] {
+		col, changes := &l.columns[i], false
+		if start.Changed != nil && col.Type == decode.TypeJSON {
+			changes = start.Changed.Has(documents)
+			documents++
+		}
+		if !image.present.Has(i) {
+			continue
+		}
+		logged++
+		if logged <= 8*len(start.Nulls) && start.Nulls.Has(logged-1) {
+			if dst = append(dst, col.null...); col.refusal != "" {
+				ok = false
+				break
+			}
+			continue
+		}
+		dst = append(dst, col.label...)
+		value, following, whole := col.Cut(rest)
+		if !whole || col.refusal != "" {
+			dst, ok = r.appendRefusal(dst, col, rest, whole), false
+			break
+		}
+		if changes {
+			dst = r.appendJSONChanges(out, dst, value, i+1)
+		} else if dst, ok = r.appendValue(out, dst, col, value); !ok {
+			break
+		}
+		dst, rest = append(dst, col.comment...), following
+	}
+	out.Buffer = dst
+	return rest, ok && len(rest) < len(data)
+}
+
+func (r *renderer) appendRefusal(dst []byte, col *column, data []byte, whole bool) []byte {
+	size, sized := col.claimedSize(data)
+	switch {
+	case col.refusal != "" && (whole || sized && size <= uint64(len(data))):
+		return append(dst, col.refusal...)
+	case r.Dialect.Rows80:
+		return fmt.Appendf(dst, "***Corrupted replication event was detected: field size is set to %d, but there are only %d bytes "+
+			"left of the event. Not printing the value***\n", uint32(size), len(data))
+	default:
+		return append(dst, "***Corrupted replication event was detected. Not printing the value***\n"...)
+	}
+}
+
+// Codes within Rows.Extra.
+const (
+	extraNDB       = 0
+	extraPartition = 1
+	ndbHeaderSize  = 2
+)
+
+func (r *renderer) appendExtra(dst []byte, rows *decode.Rows) []byte {
+	extra := rows.Extra
+	if len(extra) > ndbHeaderSize && extra[0] == extraNDB && extra[1] >= ndbHeaderSize && int(extra[1]) < len(extra) {
+		format, data := extra[2], extra[1+ndbHeaderSize:1+int(extra[1])]
+		if r.Dialect.Rows80 {
+			dst = fmt.Appendf(dst, "### Extra row ndb info: data_format: %d, len: %d, ", format, len(data))
+		} else {
+			dst = fmt.Appendf(dst, "### Extra row data format: %d, len: %d :", format, len(data))
+		}
+		if len(data) > 0 && r.Dialect.Rows80 {
+			dst = append(dst, "data: "...)
+		}
+		dst, extra = fmt.Appendf(dst, "%#X\n", data), extra[1+int(extra[1]):]
+		if len(data) > 0 {
+			dst[len(dst)-2*len(data)-2] = 'x'
+		}
+	}
+	switch {
+	case !r.Dialect.Rows80 || len(extra) < 3 || extra[0] != extraPartition:
+		return dst
+	case rows.Operation == decode.Update && len(extra) >= 5:
+		return fmt.Appendf(dst, "### Extra row info for partitioning: source_partition: %d target_partition: %d\n", decode.Uint(extra[3:5]), decode.Uint(extra[1:3]))
+	default:
+		return fmt.Appendf(dst, "### Extra row info for partitioning: partition: %d\n", decode.Uint(extra[1:3]))
+	}
+}

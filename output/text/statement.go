@@ -1,0 +1,64 @@
+package text
+
+import (
+	"fmt"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+)
+
+// This file is the Printer's handling of row-logged statements.
+
+const (
+	firstWithInvisibleKeys = 80030
+	// The reference never forgets a table map. Each statement has its own, so
+	// forgetting shows only in a log that is damaged.
+	maxRememberedTables = 2000
+	// noteInvisibleKeys on a table map asks for the line about its primary key.
+	noteInvisibleKeys = 1
+)
+
+func (p *Printer) printStatementPart(record *script.Record, origin script.Origin) {
+	p.inStatement = true
+	if p.options.ShortForm || record.Type == decode.RowsQueryEvent && p.options.Verbose < 2 {
+		p.printMark(record.Position)
+		return
+	}
+	record.Note = 0
+	if record.Type == decode.TableMapEvent {
+		if p.options.Verbose > 0 {
+			p.tables[record.Table.ID] = record.Table
+		}
+		if p.options.Dialect.InvisibleKeys && p.serverVersion >= firstWithInvisibleKeys && p.serverVersion != decode.UnknownServerVersion {
+			record.Note = noteInvisibleKeys
+		}
+	}
+	p.out.PrintAndHold(record, origin)
+}
+
+func (p *Printer) printRows(record *script.Record, origin script.Origin) error {
+	if !p.printedFormat && !p.options.ShortForm && !p.options.DecodeRows {
+		if p.options.NoBase64 {
+			return fmt.Errorf("--base64-output=never specified, but binlog contains a %s event which must be printed in base64.", record.Type)
+		}
+		return fmt.Errorf("malformed binlog: it does not contain any Format_description_log_event. I now found a %s event, "+
+			"which is not safe to process without a Format_description_log_event.", record.Type)
+	}
+	rows, _ := record.Rows()
+	if record.Table = nil; p.options.Verbose > 0 {
+		record.Table = p.tables[rows.TableID]
+	}
+	p.printStatementPart(record, origin)
+	if rows.Flags&decode.RowsEndStatement != 0 {
+		p.endStatement()
+	}
+	return nil
+}
+
+func (p *Printer) endStatement() {
+	p.inStatement = false
+	p.out.EndStatement()
+	if len(p.tables) > maxRememberedTables {
+		clear(p.tables)
+	}
+}
