@@ -40,6 +40,18 @@ func clientEncoding(charset string) encoding.Encoding {
 		return charmap.Windows1252
 	case "latin2":
 		return charmap.ISO8859_2
+	case "latin5":
+		return charmap.ISO8859_9
+	case "latin7":
+		return charmap.ISO8859_13
+	case "koi8r":
+		return charmap.KOI8R
+	case "cp866":
+		return charmap.CodePage866
+	case "cp850":
+		return charmap.CodePage850
+	case "cp1250":
+		return charmap.Windows1250
 	case "cp1251":
 		return charmap.Windows1251
 	case "sjis", "cp932":

@@ -33,7 +33,7 @@ type definition struct {
 }
 
 // choose returns the first definition that holds here and fits m, or else why
-// none does. With no m, the table of the result is as its source has it.
+// none does. With no m it is asked only for keys, and an outdated one will do.
 func (r *Resolver) choose(e *entry, m *decode.TableMap) (d definition, rejected string) {
 	var reasons []string
 	try := func(candidate definition, err error) bool {
@@ -46,13 +46,14 @@ func (r *Resolver) choose(e *entry, m *decode.TableMap) (d definition, rejected 
 			reasons = append(reasons, err.Error())
 		}
 		d = candidate
-		return err == nil && candidate.table != nil
+		return candidate.table != nil && (err == nil || m == nil)
 	}
 	if e.table != nil {
 		if try(r.withCharsets(e), nil) {
 			return d, ""
 		}
-		return definition{}, reasons[0]
+		// The table was changed in a log that we were not given, or with logging off.
+		e = &entry{name: e.name, origin: e.name}
 	}
 	for _, source := range r.outside {
 		if try(r.fromOutside(source, e)) {
@@ -64,7 +65,7 @@ func (r *Resolver) choose(e *entry, m *decode.TableMap) (d definition, rejected 
 	case e.unreadable:
 		reasons = append(reasons, e.lost)
 	case e.unproven != "" && m != nil && len(m.Metadata.Names) == 0:
-		reasons = append(reasons, e.unproven+"; give --schema-file or --schema-from-server")
+		reasons = append(reasons, e.unproven)
 	}
 	return definition{}, strings.Join(reasons, "; ")
 }
@@ -97,14 +98,16 @@ func (r *Resolver) withCharsets(e *entry) definition {
 // lookUp tries the databases that were rewritten to the table's, and then its own.
 func (r *Resolver) lookUp(source outsideSource, name ddl.Name) (d definition, err error) {
 	for _, database := range r.namesBeforeRewriting(name.Database) {
-		if d, err = source.lookUp(ddl.Name{Database: database, Table: name.Table}); d.table != nil {
+		wanted := ddl.Name{Database: database, Table: name.Table}
+		if d, err = source.lookUp(wanted); err != nil {
+			return definition{}, err
+		}
+		if d.table != nil && r.log.key(d.name) == r.log.key(wanted) {
 			d.name.Database = r.rewrite(d.name.Database)
 			return d, nil
-		} else if err != nil {
-			return d, err
 		}
 	}
-	return d, nil
+	return definition{}, nil
 }
 
 func (r *Resolver) namesBeforeRewriting(database string) (names []string) {
@@ -133,13 +136,27 @@ func (r *Resolver) fromOutside(source outsideSource, e *entry) (definition, erro
 	if err != nil || d.table == nil {
 		return definition{}, err
 	}
-	shown := d.table
+	shown, history := d.table, e.history
+	if last := lastReuseOfNames(history); last >= 0 && isServer {
+		history = history[last+1:]
+	} else if last >= 0 {
+		err = fmt.Errorf("the one from %s may be from before or after %s, which gives one column the name of another", d.source, history[last].cause)
+	}
 	var outdatedBy string
-	if d.table, outdatedBy = replay(shown, e.history); outdatedBy != "" {
-		return definition{}, fmt.Errorf("the one from %s does not agree with %s", d.source, outdatedBy)
+	if d.table, outdatedBy = replay(shown, history); outdatedBy != "" && err == nil {
+		err = fmt.Errorf("the one from %s is outdated by %s, whose result it does not show", d.source, outdatedBy)
 	}
 	d.loan = &loan{name: d.name, source: d.source, shown: shown, current: d.table}
-	return d, nil
+	return d, err
+}
+
+func lastReuseOfNames(history []alteration) int {
+	for i, a := range slices.Backward(history) {
+		if a.ReusesNames() {
+			return i
+		}
+	}
+	return -1
 }
 
 // underEitherName chooses for a table that was renamed or copied, given what

@@ -58,8 +58,8 @@ func completeColumn(column *sdk.Column, logged *decode.Column, declared *ddl.Col
 
 func completeLabels(column *sdk.Column, declared *ddl.Column) {
 	switch {
-	case declared.Labels == nil:
-	case declared.LabelsLossy && (charSize(column.Charset) == maxCharSize || column.Charset == ddl.Binary):
+	case declared.Labels == nil, declared.LabelDoubt == ddl.Converted:
+	case declared.LabelDoubt == ddl.QuestionMark && (charSize(column.Charset) == maxCharSize || column.Charset == ddl.Binary):
 	case column.Charset == ddl.Binary:
 		column.Labels, column.LabelCharset = declared.Labels, ddl.Binary
 	case !declared.RawLabels:

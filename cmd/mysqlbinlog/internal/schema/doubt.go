@@ -80,10 +80,7 @@ func (l *loan) survives(a *ddl.Alteration) bool {
 	var accepted bool
 	l.current, accepted = a.Apply(l.current, ddl.Encoding{})
 	once, _ := a.Apply(l.shown, ddl.Encoding{})
-	twice, _ := a.Apply(once, ddl.Encoding{})
-	// Where a second time differs from the first, as when two columns trade
-	// names, a definition does not show on which side of the statement it is.
-	return accepted && !ddl.SameColumns(l.current, l.shown) && !ddl.SameColumns(once, l.shown) && ddl.SameColumns(once, twice)
+	return accepted && !a.ReusesNames() && !ddl.SameColumns(l.current, l.shown) && !ddl.SameColumns(once, l.shown)
 }
 
 func (r *Resolver) survivesReplacement(l *loan, e *entry) bool {

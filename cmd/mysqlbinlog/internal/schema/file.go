@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -25,6 +26,7 @@ type schemaFile struct {
 	headed map[string]bool
 	// hasTriggers tells a dump with triggers from one that may have left them out.
 	hasTriggers bool
+	hasTables   bool
 
 	database     string
 	dialect      ddl.Dialect
@@ -54,39 +56,52 @@ func readFile(path string) (*schemaFile, error) {
 	return parseFile(path, in)
 }
 
-var errNoTables = errors.New("found no CREATE TABLE statement; the file must be the plain text that mysqldump --no-data writes, not compressed")
+var errNoTables = errors.New("found no CREATE TABLE statement; it must be the text that mysqldump --no-data writes, " +
+	"not compressed, in UTF-8 or with a byte-order mark")
 
 func parseFile(path string, in io.Reader) (*schemaFile, error) {
 	f := &schemaFile{path: path, catalog: newCatalog(), headed: make(map[string]bool)}
 	f.complete = true
 	f.dialect = ddl.Dialect{Mode: sqltext.Mode{MariaDB: true}, Shown: true}
-	created := false
 	s := newSplitter(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), &f.dialect.Mode, f.noteHeading)
 	for {
 		sql, line, err := s.next()
+		if err == nil {
+			err = f.read(sql, line, s.cut)
+		}
 		switch {
-		case !created && (errors.Is(err, io.EOF) || errors.Is(err, errUnclosed)):
+		case err == nil:
+		case !f.hasTables && (errors.Is(err, io.EOF) || errors.Is(err, errTooLong) || errors.Is(err, errUnclosed) && !bytes.HasPrefix(sql, []byte("CREATE"))):
 			return nil, errNoTables
 		case errors.Is(err, io.EOF):
 			return f, nil
-		case err != nil:
+		default:
 			return nil, fmt.Errorf("line %d: %w", line, err)
 		}
-		f.noteSettings(sql)
-		statement := ddl.Parse(sql, f.dialect)
-		switch parsed := statement.(type) {
-		case ddl.CreateTable:
-			if parsed.Err != nil && s.cut {
-				return nil, fmt.Errorf("line %d: %w; is the file cut short, or a semicolon missing?", line, parsed.Err)
-			}
-			if created = true; parsed.Temporary {
-				continue
-			}
-		case ddl.CreateTrigger:
-			f.hasTriggers = true
-		}
-		f.apply(statement, context{at: fmt.Sprintf("at line %d of %s", line, path), database: f.database})
 	}
+}
+
+// read fails only for a fault of the file. A table that cannot be read is
+// refused when its rows come, since they may never.
+func (f *schemaFile) read(sql []byte, line int, cut bool) error {
+	f.noteSettings(sql)
+	statement := ddl.Parse(sql, f.dialect)
+	switch s := statement.(type) {
+	case ddl.CreateTable:
+		f.hasTables = true
+		switch {
+		case errors.Is(s.Err, ddl.ErrNoSemicolon), s.Err != nil && !utf8.ValidString(s.Name.Table):
+			return s.Err
+		case s.Err != nil && cut:
+			return fmt.Errorf("%w; is the file cut short?", s.Err)
+		case s.Temporary:
+			return nil
+		}
+	case ddl.CreateTrigger:
+		f.hasTriggers = true
+	}
+	f.apply(statement, execution{at: fmt.Sprintf("at line %d of %s", line, f.path), database: f.database})
+	return nil
 }
 
 // noteHeading reads "-- Host: localhost    Database: shop", all that the dump of one database says of its name.
@@ -169,9 +184,6 @@ func (f *schemaFile) lookUp(name ddl.Name) (definition, error) {
 	e := f.find(name)
 	if e.unreadable {
 		return definition{}, errors.New(e.lost)
-	}
-	if e.table == nil || e.name != name && name != foldName(name) && e.name != foldName(e.name) {
-		return definition{}, nil
 	}
 	return definition{table: e.table, name: e.name, source: f.path, triggers: e.triggers, allTriggers: f.hasTriggers}, nil
 }

@@ -58,7 +58,7 @@ func withHiddenColumns(t *ddl.Table, m *decode.TableMap) *ddl.Table {
 		if next < len(m.Columns) && m.Columns[next].Type == decode.TypeLongLong && isHashed(t, index) {
 			hashes++
 			t.Columns = append(t.Columns, ddl.Column{
-				Name: "DB_ROW_HASH_" + strconv.Itoa(hashes), Type: "bigint", Unsigned: m.Columns[next].Unsigned.Value,
+				Name: "DB_ROW_HASH_" + strconv.Itoa(hashes), Type: "bigint", Unsigned: true,
 				NotNull: !m.Columns[next].Nullable, Invisible: true, Generated: sdk.GeneratedVirtual,
 			})
 		}
@@ -204,7 +204,7 @@ func lengthFits(c *ddl.Column, logged *decode.Column) bool {
 func labelsFit(c *ddl.Column, logged []string, charset string) bool {
 	return slices.EqualFunc(c.Labels, logged, func(declared, stored string) bool {
 		stored, converted := logmeta.ToUTF8(charset, []byte(stored))
-		return declared == stored || !converted || c.LabelsLossy || c.RawLabels || strings.Contains(stored, "?") || charset == ddl.Binary
+		return declared == stored || !converted || c.LabelDoubt != "" || c.RawLabels || strings.Contains(stored, "?") || charset == ddl.Binary
 	})
 }
 

@@ -34,7 +34,7 @@ func (r *Resolver) observeStatement(q decode.Query, format *decode.Format, file 
 	}
 	dialect := dialectOf(q.SQL, &session, format)
 	dialect.Qualify = r.rewrite
-	in := context{
+	in := execution{
 		at:              fmt.Sprintf("at %s:%d", file, position),
 		database:        string(q.Database),
 		serverEncoding:  serverEncoding(&session, format),

@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"reflect"
 	"strings"
@@ -49,6 +50,9 @@ type resolution struct {
 	table    *sdk.Table
 }
 
+// maxResolved bounds memory for an application that keeps making new tables.
+const maxResolved = 1 << 15
+
 // New reads the schema files and logs in to the server.
 func New(options Options) (*Resolver, error) {
 	r := &Resolver{
@@ -93,6 +97,9 @@ func (r *Resolver) Resolve(m *decode.TableMap) *sdk.Table {
 	name := ddl.Name{Database: m.Database, Table: m.Table}
 	last := r.resolved[name]
 	if last == nil {
+		if len(r.resolved) >= maxResolved {
+			clear(r.resolved)
+		}
 		last = new(resolution)
 		r.resolved[name] = last
 	}
@@ -120,6 +127,9 @@ func (r *Resolver) build(name ddl.Name, m *decode.TableMap) *sdk.Table {
 	r.addRelations(table, e, d)
 	named := len(m.Metadata.Names) > 0
 	switch {
+	case rejected != "" && !named:
+		r.warn(fmt.Sprintf("The definition of %s is not used, so its columns are named @1, @2 and so on: %s. "+
+			"Give a --schema-file from the time of these rows.", quote(name), rejected))
 	case rejected != "":
 		r.warn(fmt.Sprintf("The definition of %s is not used: %s.", quote(name), rejected))
 	case d.table == nil && !named && len(r.outside) > 0:
@@ -139,10 +149,14 @@ func (r *Resolver) warnOfGaps(table *sdk.Table, d definition) {
 	if d.name != name && foldName(d.name) == foldName(name) {
 		r.warn(fmt.Sprintf("%s is taken to be %s of %s, as on a server with lower_case_table_names.", quote(name), quote(d.name), d.source))
 	}
+	if !table.Known.Has(sdk.KnownCharsets) {
+		r.warnOnce("no charsets", fmt.Sprintf("The character sets of %s are not known: %s leaves them to the database. "+
+			"Give --schema-file=FILE (from mysqldump --no-data) or --schema-from-server.", quote(name), d.source))
+	}
 	for i, column := range table.Columns {
-		if d.table.Columns[i].LabelsLossy && column.Labels == nil {
-			r.warn(fmt.Sprintf("The labels of column %q of %s are not used: %s has a \"?\" in one, which is also how servers show a character beyond U+FFFF.",
-				column.Name, quote(name), d.source))
+		if declared := &d.table.Columns[i]; declared.Labels != nil && column.Labels == nil {
+			r.warn(fmt.Sprintf("The labels of column %s of %s, from %s, are not used: %s.", quoteIdentifier(column.Name), quote(name), d.source,
+				cmp.Or(declared.LabelDoubt, "they mix text and bytes")))
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema/sqltext"
 )
@@ -55,7 +56,7 @@ func (s *splitter) next() (sql []byte, line int, err error) {
 				s.delimiter = fields[1]
 			}
 		case "use": // the client takes it without a delimiter
-			return s.use(), line, nil
+			return s.lineUpTo(string(s.delimiter)), line, nil
 		case "mysqldump", "mariadb", "warning", "enter", "source": // what a dump's stderr adds, or a client command
 			s.restOfLine()
 		default:
@@ -125,13 +126,11 @@ func (s *splitter) lineUpTo(end string) (line []byte) {
 	return line
 }
 
-func (s *splitter) use() []byte { return s.lineUpTo(string(s.delimiter)) }
-
 // skipBlank passes a blank, a comment, or the byte-order mark of a file that was appended.
 func (s *splitter) skipBlank() bool {
 	const byteOrderMark = "\ufeff"
 	switch c := s.peek(1); {
-	case len(c) > 0 && c[0] <= ' ':
+	case len(c) > 0 && c[0] <= ' ' && c[0] != 0:
 		s.take(1)
 	case s.at(byteOrderMark):
 		s.take(len(byteOrderMark))
@@ -183,10 +182,23 @@ func (s *splitter) readStatement() error {
 			}
 		case (c == '#' || c == '-' || c == '/') && s.skipComment():
 		default:
-			s.take(s.mode.CharSize(s.peek(2)))
+			s.takePlain()
 		}
 	}
 	return errTooLong
+}
+
+// takePlain passes a character, and then all that cannot start a quote, a comment or the delimiter.
+func (s *splitter) takePlain() {
+	s.take(s.mode.CharSize(s.peek(2)))
+	text := s.peek(s.in.Buffered())
+	for i, c := range text {
+		if c == s.delimiter[0] || c == '\'' || c == '"' || c == '`' || c == '#' || c == '-' || c == '/' || c >= utf8.RuneSelf {
+			text = text[:i]
+			break
+		}
+	}
+	s.take(len(text))
 }
 
 func (s *splitter) readQuoted(quote byte) (closed bool) {

@@ -45,7 +45,8 @@ func (p *parser) alterClause(s *AlterTable) bool {
 	case p.Accept("alter"):
 		p.alterColumnClause()
 	case p.Accept("convert", "to"):
-		p.change.converts = true
+		for p.change.conversion = new(Encoding); p.encodingOption(p.change.conversion); {
+		}
 	}
 	p.checkSize()
 	return true

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // Alteration is what one ALTER TABLE does. A CREATE TABLE is the Alteration of an empty table.
@@ -18,8 +19,9 @@ type Alteration struct {
 	dropForeign    []string
 	dropAllForeign bool
 	// encoding is the new default; without a charset, that of the database.
-	encoding   *Encoding
-	converts   bool
+	encoding *Encoding
+	// conversion is CONVERT TO, which also sets the default unless encoding does.
+	conversion *Encoding
 	engine     string
 	versioning *bool
 	// implicitTimestamps is explicit_defaults_for_timestamp=OFF.
@@ -57,12 +59,12 @@ type indexAddition struct {
 
 // ChangesColumns reports whether rows before and after may have to be read differently.
 func (a *Alteration) ChangesColumns() bool {
-	return len(a.columns) > 0 || a.converts || a.versioning != nil
+	return len(a.columns) > 0 || a.conversion != nil || a.versioning != nil
 }
 
 // ChangesCharsets reports whether a column's character set may have changed.
 func (a *Alteration) ChangesCharsets() bool {
-	return a.converts || slices.ContainsFunc(a.columns, func(change columnChange) bool {
+	return a.conversion != nil || slices.ContainsFunc(a.columns, func(change columnChange) bool {
 		return change.action != addColumn && change.action != dropColumn
 	})
 }
@@ -86,8 +88,8 @@ func (a *Alteration) Parents() (parents []Name) {
 // made already, so a table that shows the alteration comes back the same.
 func (a *Alteration) Apply(before *Table, database Encoding) (after *Table, accepted bool) {
 	t := before.Clone()
-	if a.encoding != nil {
-		t.Encoding = a.encoding.within(database)
+	if encoding := cmp.Or(a.encoding, a.conversion); encoding != nil {
+		t.Encoding = encoding.within(database)
 	}
 	t.Engine = cmp.Or(a.engine, t.Engine)
 	if a.versioning != nil {
@@ -100,12 +102,21 @@ func (a *Alteration) Apply(before *Table, database Encoding) (after *Table, acce
 			t.Columns[i].Invisible = change.invisible
 		}
 	}
-	if a.converts {
-		t.convert()
+	if a.conversion != nil {
+		t.convert(a.conversion.within(database))
 	}
 	a.applyKeys(t)
 	t.implyAttributes(a.implicitTimestamps)
 	return t, edit.accepted
+}
+
+// ReusesNames reports whether a column gets a name that another gives up, as when two trade names. A definition then does not show on
+// which side of it it is.
+func (a *Alteration) ReusesNames() bool {
+	return slices.ContainsFunc(a.columns, func(change columnChange) bool {
+		return change.action != dropColumn && change.action != addColumn &&
+			!strings.EqualFold(change.old, change.column.Name) && vacated(change.column.Name, a.columns)
+	})
 }
 
 // within completes an encoding with the default of what holds it.
@@ -119,12 +130,20 @@ func (e Encoding) within(outer Encoding) Encoding {
 	return e
 }
 
-func (t *Table) convert() {
+func (t *Table) convert(to Encoding) {
 	for i := range t.Columns {
 		if c := &t.Columns[i]; c.HasCharset() && c.Charset != Binary {
-			c.Encoding, c.AnyBlobSize = t.Encoding, true
+			if !c.labelsSurvive(to.Charset) {
+				c.LabelDoubt = Converted
+			}
+			c.Encoding, c.AnyBlobSize = to, true
 		}
 	}
+}
+
+func (c *Column) labelsSurvive(charset string) bool {
+	return c.Charset == charset || c.Charset == "utf8mb3" && charset == "utf8mb4" ||
+		!strings.ContainsFunc(strings.Join(c.Labels, ""), func(r rune) bool { return r > unicode.MaxASCII })
 }
 
 func (a *Alteration) applyKeys(t *Table) {
@@ -178,134 +197,6 @@ func (t *Table) implyAttributes(implicitTimestamps bool) {
 			c.OnUpdateNow = true
 		}
 	}
-}
-
-// columnEdit changes columns in the order that servers do: drops and changes
-// all refer to the old names, and then new and moved columns take their places.
-type columnEdit struct {
-	table    *Table
-	accepted bool
-	// newNames maps old names in lower case to new ones, or to "" if dropped.
-	newNames map[string]string
-}
-
-func (e *columnEdit) apply(changes []columnChange) {
-	e.newNames = make(map[string]string)
-	old := slices.Clone(e.table.Columns)
-	var placed []columnChange
-	for _, change := range changes {
-		if change.action == addColumn || change.action == changeColumn {
-			change.column.inherit(e.table.Encoding)
-		}
-		if change.action == addColumn || e.changeInPlace(change, old, changes) {
-			placed = append(placed, change)
-		}
-	}
-	e.table.Columns = slices.DeleteFunc(e.table.Columns, func(c Column) bool { return c.Name == "" })
-	e.renameInKeys()
-	for _, change := range placed {
-		e.place(change)
-	}
-}
-
-func (c *Column) inherit(table Encoding) {
-	if !c.HasCharset() {
-		c.Encoding = Encoding{}
-		return
-	}
-	if c.Encoding = c.within(table); c.Charset == Binary {
-		c.Collation = Binary
-	} else if c.binaryCollation && c.Charset != "" {
-		c.Collation = c.Charset + "_bin"
-	}
-}
-
-// changeInPlace reports whether the column has yet to be given a place.
-func (e *columnEdit) changeInPlace(change columnChange, old []Column, all []columnChange) bool {
-	from := findColumn(old, change.old)
-	if from < 0 && change.optional {
-		return false
-	}
-	if change.action == dropColumn {
-		e.accepted = e.accepted && from >= 0
-		e.drop(from, old)
-		return false
-	}
-	if to := findColumn(old, change.column.Name); to >= 0 && to != from && !vacated(old[to].Name, all) {
-		e.accepted = false
-		e.drop(from, old)
-		from = to
-	}
-	if from < 0 {
-		return true
-	}
-	if change.action == renameColumn {
-		name := change.column.Name
-		change.column = old[from]
-		change.column.Name = name
-	}
-	change.column.phantom = old[from].phantom
-	e.table.Columns[from] = change.column
-	e.newNames[strings.ToLower(old[from].Name)] = change.column.Name
-	return change.first || change.after != ""
-}
-
-func vacated(name string, changes []columnChange) bool {
-	return slices.ContainsFunc(changes, func(change columnChange) bool { return strings.EqualFold(change.old, name) })
-}
-
-func (e *columnEdit) drop(i int, old []Column) {
-	if i >= 0 {
-		e.table.Columns[i].Name, e.newNames[strings.ToLower(old[i].Name)] = "", ""
-	}
-}
-
-func (e *columnEdit) place(change columnChange) {
-	t, column := e.table, change.column
-	place := len(t.Columns)
-	switch i := t.Find(column.Name); {
-	case i >= 0 && change.action == addColumn && change.optional:
-		return
-	case i >= 0:
-		e.accepted = e.accepted && change.action != addColumn
-		column.phantom = t.Columns[i].phantom && change.action != addColumn
-		t.Columns = slices.Delete(t.Columns, i, i+1)
-		if place = i; change.action == addColumn {
-			place = len(t.Columns)
-		}
-	case change.action != addColumn:
-		e.accepted, column.phantom = false, true
-	}
-	if change.first {
-		place = 0
-	} else if i := t.Find(change.after); i >= 0 {
-		place = i + 1
-	} else if change.after != "" {
-		e.accepted = false
-	}
-	t.Columns = slices.Insert(t.Columns, place, column)
-}
-
-func (e *columnEdit) renameInKeys() {
-	t := e.table
-	for i := range t.Indexes {
-		t.Indexes[i].Columns = renameAll(t.Indexes[i].Columns, e.newNames)
-	}
-	t.Indexes = slices.DeleteFunc(t.Indexes, func(index Index) bool { return len(index.Columns) == 0 })
-	for i := range t.ForeignKeys {
-		t.ForeignKeys[i].Columns = renameAll(t.ForeignKeys[i].Columns, e.newNames)
-	}
-}
-
-func renameAll(names []string, newNames map[string]string) (renamed []string) {
-	for _, name := range names {
-		if newName, changed := newNames[strings.ToLower(name)]; !changed {
-			renamed = append(renamed, name)
-		} else if newName != "" {
-			renamed = append(renamed, newName)
-		}
-	}
-	return renamed
 }
 
 // RenameColumns returns a list of the table's columns under the names that they have afterwards.

@@ -2,10 +2,14 @@ package ddl
 
 import (
 	"cmp"
+	"errors"
 	"strings"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema/sqltext"
 )
+
+// ErrNoSemicolon is the Err of a CreateTable that runs into the next statement.
+var ErrNoSemicolon = errors.New("no semicolon ends this CREATE TABLE")
 
 // maxParts bounds the columns and keys of one statement: servers allow 4,096 columns.
 const maxParts = 8192
@@ -18,8 +22,8 @@ func (p *parser) tableBody() {
 	for !p.Done() && !p.Is(";") {
 		switch {
 		case p.Accept("start", "transaction"), p.tableOption():
-		case p.Is("create"):
-			p.unexpected("a semicolon")
+		case p.Is("create", "drop", "alter"):
+			p.failf("%w", ErrNoSemicolon)
 		case p.atQuery():
 			p.failf("its columns come from a query")
 		default:

@@ -50,9 +50,8 @@ type Column struct {
 	Unsigned, Zerofill bool
 	Encoding
 	Labels []string
-	// LabelsLossy is set if a label may have lost characters on its way into
-	// the text.
-	LabelsLossy bool
+	// LabelDoubt says why Labels may not be the server's, if they may not.
+	LabelDoubt LabelDoubt
 	// RawLabels is set if any is bytes in the column's character set, and TextLabels if any is UTF-8.
 	RawLabels, TextLabels bool
 	NotNull               bool
@@ -65,6 +64,15 @@ type Column struct {
 	// phantom stands for a column that an ALTER named and the table lacked.
 	phantom bool
 }
+
+// LabelDoubt is a reason not to trust labels.
+type LabelDoubt string
+
+// The reasons. QuestionMark matters only if the column's character set has such characters.
+const (
+	QuestionMark LabelDoubt = `one has a "?", which is also how servers show a character beyond U+FFFF`
+	Converted    LabelDoubt = "CONVERT TO CHARACTER SET leaves the bytes of labels unconverted, which damages those beyond ASCII"
+)
 
 // Index is a key of any kind. Columns has "" for an expression.
 type Index struct {
@@ -131,7 +139,7 @@ func SameMeaning(a, b *Table) bool {
 	return a.Versioned == b.Versioned && slices.EqualFunc(a.Columns, b.Columns, func(x, y Column) bool {
 		return x.Name == y.Name && x.phantom == y.phantom && x.Unsigned == y.Unsigned && x.Generated == y.Generated &&
 			(x.Charset == y.Charset || x.Charset == "" || y.Charset == "") &&
-			(slices.Equal(x.Labels, y.Labels) || x.LabelsLossy || y.LabelsLossy)
+			(slices.Equal(x.Labels, y.Labels) || x.LabelDoubt != "" || y.LabelDoubt != "")
 	})
 }
 

@@ -187,8 +187,8 @@ func (s *Scanner) AcceptAny(choices ...string) bool {
 // Skip passes one token, a whole group in parentheses, or a dot with the name
 // after it, which is never a keyword.
 func (s *Scanner) Skip() {
-	if s.Accept(".") && s.Kind != Word {
-		return
+	if s.Is(".") && len(s.rest) > 0 && isWordByte(s.rest[0]) {
+		s.Next()
 	}
 	for depth := 0; !s.Done(); {
 		if s.Is("(") {

@@ -1,0 +1,194 @@
+package schema_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+)
+
+const (
+	freshDatabase = "DROP DATABASE IF EXISTS drift; CREATE DATABASE drift; USE drift;"
+	insert        = "INSERT drift.t () VALUES ();"
+)
+
+// meaning is what a plugin would make of a table's rows.
+func meaning(table *sdk.Table) (text string) {
+	for _, c := range table.Columns {
+		text += fmt.Sprintf("%s %s %s, ", c.Name, c.FullType, c.Charset)
+	}
+	return text
+}
+
+// Each change comes between two inserts. Most leave the table map as it was.
+var drifts = []struct{ name, change string }{
+	{"drop column", "ALTER TABLE t DROP b"},
+	{"add column in the middle", "ALTER TABLE t ADD n INT AFTER a"},
+	{"rename column", "ALTER TABLE t CHANGE a n INT"},
+	{"move column", "ALTER TABLE t MODIFY b INT FIRST"},
+	{"trade names", "ALTER TABLE t CHANGE a b INT, CHANGE b a INT"},
+	{"drop and add again", "ALTER TABLE t DROP a; ALTER TABLE t ADD a INT AFTER b"},
+	{"rename twice", "ALTER TABLE t CHANGE a n INT; ALTER TABLE t CHANGE n m INT"},
+	{"sign", "ALTER TABLE t MODIFY a INT UNSIGNED"},
+	{"labels", "ALTER TABLE t MODIFY e ENUM('y', 'x')"},
+	{"character set", "ALTER TABLE t CONVERT TO CHARACTER SET cp1251"},
+	{"create again", "DROP TABLE t; CREATE TABLE t (b INT, a INT, e ENUM('x', 'y'), s CHAR(2)) CHARSET latin1"},
+	{"altered copy", "CREATE TABLE u LIKE t; ALTER TABLE u MODIFY b INT FIRST; RENAME TABLE t TO old, u TO t; DROP TABLE old"},
+	{"trade tables", "RENAME TABLE t TO x, spare TO t, x TO spare"},
+}
+
+const driftTables = freshDatabase + "CREATE TABLE t (a INT, b INT, e ENUM('x', 'y'), s CHAR(2)) CHARSET latin1;" +
+	"CREATE TABLE spare (c INT, d INT, e ENUM('x', 'y'), s CHAR(2)) CHARSET latin1;"
+
+// A definition from either side of a change is right for the rows that get it, or the user is told.
+func TestDriftIsNeverSilent(t *testing.T) {
+	for _, version := range []harness.Version{harness.MySQL57, harness.MySQL84, harness.MariaDB} {
+		for _, drift := range drifts {
+			t.Run(string(version)+"/"+drift.name, func(t *testing.T) {
+				s := harness.Shared(t, version)
+				created := s.Record(t, driftTables)
+				older := dump(t, s, "--no-data", "drift")
+				log := s.Record(t, "USE drift;"+insert+drift.change+";"+insert)
+				truth := probe(t, created, log)
+				agree(t, "log", truth, informationSchema(t, s, "drift"))
+				if meaning(truth.Tables[0]) == meaning(truth.Tables[1]) {
+					t.Fatal("the change changed nothing")
+				}
+				// Where a definition shows on which side of the change it is, that side must have it.
+				ambiguous := strings.HasPrefix(drift.name, "trade")
+				r := probe(t, older, log)
+				checkDrift(t, "older file", r, truth, 0, true)
+				if len(r.Doubts) > 0 && !ambiguous {
+					t.Errorf("an older file is doubted: %v", r.Doubts)
+				}
+				checkDrift(t, "newer file", probe(t, dump(t, s, "--no-data", "drift"), log), truth, 1, !ambiguous)
+				checkDrift(t, "server", probe(t, fromServer(s, log)...), truth, 1, true)
+			})
+		}
+	}
+}
+
+func checkDrift(t *testing.T, source string, r, truth report, ownSide int, mustServe bool) {
+	t.Helper()
+	doubted := slices.ContainsFunc(r.Doubts, func(d sdk.Doubt) bool { return d.Database == "drift" && d.Table == "t" })
+	for side, table := range r.Tables {
+		right := meaning(table) == meaning(truth.Tables[side])
+		refused := table.Rejected != "" && !table.Known.Has(sdk.KnownNames)
+		told := (refused || side == 0 && doubted) && strings.Contains(r.stderr, "`drift`.`t`")
+		if !right && (!told || side == ownSide && mustServe) {
+			t.Errorf("%s, insert %d: got %s\nwant %s\n%s", source, side+1, meaning(table), meaning(truth.Tables[side]), r.stderr)
+		}
+	}
+}
+
+func TestCreateIfNotExistsProvesNothingByItself(t *testing.T) {
+	eachServer(t, func(t *testing.T, s *harness.Server) {
+		s.Exec(t, freshDatabase+"CREATE TABLE t (a INT, b INT)")
+		log := s.Record(t, "CREATE TABLE IF NOT EXISTS drift.t (b INT, a INT);"+insert+
+			"CREATE TABLE IF NOT EXISTS drift.u (c INT); INSERT drift.u VALUES (1)")
+		r := probe(t, log)
+		if got := r.Tables[0].Columns[0].Name; got != "@1" || !strings.Contains(r.stderr, "`drift`.`t`") {
+			t.Errorf("the first column is %s\n%s", got, r.stderr)
+		}
+		// Only 5.7 logs the statement alike whether or not it took effect.
+		if got := r.Tables[1].Columns[0].Name; (got == "c") == (s.Version == harness.MySQL57) {
+			t.Errorf("the column of the new table is %s", got)
+		}
+		agree(t, "server", probe(t, fromServer(s, log)...), informationSchema(t, s, "drift"))
+	})
+}
+
+func TestNoSourceWarnsOnce(t *testing.T) {
+	s := harness.Shared(t, harness.MySQL84)
+	s.Exec(t, driftTables)
+	r := probe(t, s.Record(t, insert+"INSERT drift.spare () VALUES ();"+insert))
+	if got := meaning(r.Tables[1]); got != "@1 int , @2 int , @3 enum , @4 char(2) latin1, " {
+		t.Errorf("got %s", got)
+	}
+	for _, remedy := range []string{"\n", "--schema-file", "--schema-from-server", "binlog_row_metadata=FULL"} {
+		if strings.Count(r.stderr, remedy) != 1 {
+			t.Errorf("want %q once in %q", remedy, r.stderr)
+		}
+	}
+}
+
+func TestFullMetadataNeedsNoSource(t *testing.T) {
+	s := harness.Shared(t, harness.MySQL84)
+	withFullMetadata(t, s)
+	s.Exec(t, freshDatabase+"CREATE TABLE t (a INT UNSIGNED PRIMARY KEY DEFAULT 1, e ENUM('é') CHARSET latin1, h POINT INVISIBLE)")
+	log := s.Record(t, insert)
+	agree(t, "metadata", probe(t, log), informationSchema(t, s, "drift"))
+	s.Exec(t, "ALTER TABLE drift.t RENAME COLUMN a TO b")
+	if r := probe(t, fromServer(s, log)...); r.Tables[0].Columns[0].Name != "a" || !strings.Contains(r.stderr, "is named `a` in the log") {
+		t.Errorf("got %s\n%s", meaning(r.Tables[0]), r.stderr)
+	}
+}
+
+func TestRewrittenDatabase(t *testing.T) {
+	s := harness.Shared(t, harness.MySQL84)
+	created, rows := s.Record(t, driftTables+"ALTER TABLE drift.t CHANGE a n INT"), s.Record(t, insert)
+	for _, args := range [][]string{{created, rows}, {dump(t, s, "--no-data", "drift"), rows}, fromServer(s, rows)} {
+		if r := probe(t, append(args, "--rewrite-db=drift->copy")...); r.Tables[0].Database != "copy" || r.Tables[0].Columns[0].Name != "n" || r.stderr != "" {
+			t.Errorf("%q: %s has %s\n%s", args, r.Tables[0].Database, meaning(r.Tables[0]), r.stderr)
+		}
+	}
+}
+
+func TestServerThatWithholdsADefinition(t *testing.T) {
+	s := harness.Shared(t, harness.MySQL84)
+	s.Exec(t, driftTables+"CREATE USER IF NOT EXISTS narrow; GRANT SELECT ON drift.spare TO narrow")
+	log := s.Record(t, insert+"INSERT drift.spare () VALUES ();")
+	r := probe(t, fromServer(s, "--user=narrow", log)...)
+	if !strings.Contains(r.Tables[0].Rejected, "denied") || !strings.Contains(r.stderr, "`drift`.`t`") || r.Tables[1].Columns[0].Name != "c" {
+		t.Errorf("got %s and %s\n%s", meaning(r.Tables[0]), meaning(r.Tables[1]), r.stderr)
+	}
+	if r.Tables[1].Known.Has(sdk.KnownTriggers) || !probe(t, fromServer(s, log)...).Tables[1].Known.Has(sdk.KnownTriggers) {
+		t.Error("triggers must be known to root alone")
+	}
+	if result := probeCommand(t, fromServer(s, "--user=nobody", log)...).Run(t); result.Status != 1 || len(result.Stdout) > 0 ||
+		!strings.Contains(string(result.Stderr), "Access denied") {
+		t.Errorf("status %d, %q, %q", result.Status, result.Stdout, result.Stderr)
+	}
+}
+
+func TestLabelsThatAConversionDamagesAreNotGuessed(t *testing.T) {
+	s := harness.Shared(t, harness.MySQL84)
+	r := probe(t, s.Record(t, freshDatabase+"CREATE TABLE t (e ENUM('é'), plain ENUM('e')) CHARSET latin1; ALTER TABLE t CONVERT TO CHARSET utf8mb4;"+insert))
+	if got := meaning(r.Tables[0]); got != "e enum utf8mb4, plain enum('e') utf8mb4, " || !strings.Contains(r.stderr, "column `e` of `drift`.`t`") {
+		t.Errorf("got %s\n%s", got, r.stderr)
+	}
+}
+
+// The columns that MariaDB logs and never shows must get the names that its full metadata gives them.
+func TestHiddenColumnsOfMariaDB(t *testing.T) {
+	s := harness.Shared(t, harness.MariaDB)
+	created := s.Record(t, freshDatabase+"CREATE TABLE t (id INT PRIMARY KEY AUTO_INCREMENT, a TEXT UNIQUE) WITH SYSTEM VERSIONING;"+
+		"SET system_versioning_alter_history = KEEP; ALTER TABLE t ADD b BLOB UNIQUE")
+	bare := s.Record(t, insert)
+	withFullMetadata(t, s)
+	want := probe(t, s.Record(t, insert)).Tables[0]
+	for _, args := range [][]string{{created, bare}, {dump(t, s, "--no-data", "drift"), bare}, fromServer(s, bare)} {
+		r := probe(t, args...)
+		if got := r.Tables[0]; meaning(got) != meaning(want) || !slices.Equal(got.Keys[0].Columns, want.Keys[0].Columns) {
+			t.Errorf("%q\n got %s %v\nwant %s %v\n%s", args, meaning(got), got.Keys, meaning(want), want.Keys, r.stderr)
+		}
+	}
+}
+
+func TestServerThatIgnoresCase(t *testing.T) {
+	s := harness.Start(t, harness.MariaDB, "--lower-case-table-names=1")
+	created := s.Record(t, "CREATE DATABASE Drift; CREATE TABLE DRIFT.T (a INT, b INT)")
+	older := dump(t, s, "--no-data", "drift")
+	log := s.Record(t, "ALTER TABLE dRiFt.T MODIFY b INT FIRST;"+insert)
+	for _, args := range [][]string{{created, log}, {dump(t, s, "--no-data", "drift"), log}, fromServer(s, log)} {
+		if r := probe(t, args...); meaning(r.Tables[0]) != "b int , a int , " {
+			t.Errorf("%q: got %s\n%s", args, meaning(r.Tables[0]), r.stderr)
+		}
+	}
+	if r := probe(t, older, log); r.Tables[0].Rejected == "" {
+		t.Errorf("an outdated file gave %s", meaning(r.Tables[0]))
+	}
+}
