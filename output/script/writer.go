@@ -24,6 +24,13 @@ type Record struct {
 	Note uint64
 }
 
+// The Note of an event that could not be parsed, and of one that the tool does
+// not know and may pass over.
+const (
+	NoteUnknown   = 1<<64 - 1
+	NoteIgnorable = 1<<64 - 2
+)
+
 // Origin is a file from which an event's bytes can be read again until
 // Writer.Detach is called. The zero value means that they cannot.
 type Origin struct {

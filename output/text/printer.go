@@ -94,7 +94,7 @@ func (p *Printer) Flush() error { return p.out.Flush() }
 
 // Print prints a selected event. The record's Table must be set for a table map.
 func (p *Printer) Print(record *script.Record, origin script.Origin) (err error) {
-	if record.Note >= NoteIgnorable {
+	if record.Note >= script.NoteIgnorable {
 		p.out.Print(record)
 		return p.out.Err()
 	}

@@ -12,13 +12,6 @@ import (
 
 const delimiter = "/*!*/;\n"
 
-// NoteUnknown as a record's Note prints an event that could not be parsed, and
-// NoteIgnorable one that the tool does not know and may pass over.
-const (
-	NoteUnknown   = 1<<64 - 1
-	NoteIgnorable = 1<<64 - 2
-)
-
 // renderer makes text for one worker. Its fields are caches and scratch space,
 // which never change what is printed. Events reach it already validated.
 type renderer struct {
@@ -43,7 +36,7 @@ func newRenderer(options *Options) *renderer {
 
 // Event implements script.Renderer.
 func (r *renderer) Event(out *ordered.Output, record *script.Record) error {
-	if record.Note >= NoteIgnorable {
+	if record.Note >= script.NoteIgnorable {
 		r.unparsed(out, record)
 		return nil
 	}
@@ -94,7 +87,7 @@ func (r *renderer) title(out *ordered.Output, record *script.Record, title strin
 }
 
 func (r *renderer) unparsed(out *ordered.Output, record *script.Record) {
-	if record.Note == NoteIgnorable {
+	if record.Note == script.NoteIgnorable {
 		out.Buffer = r.title(out, record, "\tIgnorable\n# Unrecognized ignorable event\n")
 		return
 	}

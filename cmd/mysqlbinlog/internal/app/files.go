@@ -1,0 +1,96 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/source"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+)
+
+func (r *run) readFiles() error {
+	settings := &source.Settings{
+		Stdin: r.env.Stdin, MaxRowsEventSize: r.cfg.Input.MaxEventSize, KeyringFile: r.cfg.Input.KeyringFile,
+		Warn: r.report.Warn, Report: r.report.Error,
+		Idle: func() {
+			if r.sink != nil {
+				_ = r.sink.Flush() // The failure sticks, and comes back with the next event.
+			}
+		},
+	}
+	start := r.cfg.Selection.StartPosition
+	for i, name := range r.cfg.Logs {
+		log, err := source.Open(name, settings, &r.intake)
+		if err != nil {
+			return err
+		}
+		err = r.readFile(log, name, start, i == len(r.cfg.Logs)-1)
+		if log.Close(); err != nil {
+			return err
+		}
+		start = 0
+	}
+	return nil
+}
+
+func (r *run) readFile(log *source.Log, name string, start uint64, last bool) error {
+	if r.sink == nil {
+		if err := r.begin(log.FirstFormat()); err != nil {
+			return err
+		}
+	}
+	r.log = log
+	err := r.beginLog(name, last)
+	if err == nil && r.seesAll {
+		err = r.readUpTo(log, start)
+	} else if err == nil {
+		err = log.StartAt(max(start, log.Position()), r.handle)
+	}
+	var item flow.Item
+	for err == nil {
+		if err = log.Next(&item); err == nil {
+			err = r.handle(&item)
+		} else if r.stopped {
+			// What lies after the range cannot fail the run.
+			err = errStop
+		}
+	}
+	if errors.Is(err, errStop) && r.stopped && r.wantsMore != nil && r.wantsMore() {
+		err = io.EOF
+	}
+	endErr := r.sink.EndLog()
+	if err == io.EOF || errors.Is(err, errStop) && endErr != nil { //nolint:errorlint // Next returns it bare.
+		return endErr
+	}
+	return err
+}
+
+// readUpTo reads the events before a start position, rather than seeking past them.
+func (r *run) readUpTo(log *source.Log, start uint64) error {
+	var item flow.Item
+	for log.Position() < start {
+		offset := log.Position()
+		err := log.Next(&item)
+		switch {
+		case err == io.EOF: //nolint:errorlint // Next returns it bare.
+			return err
+		case err != nil && offset > uint64(len(decode.Magic)):
+			r.report.Warn(fmt.Sprintf("The log cannot be read from position %d up to the start position; going on from there.", offset))
+			return log.GoTo(start)
+		case err != nil:
+		case item.Type == decode.FormatEvent:
+			err = r.handle(&item)
+		case item.End > start && item.InTransaction:
+			err = fmt.Errorf("The start position %d is inside the event at %d, which ends at %d.", start, item.Start, item.End)
+		default:
+			item.Verdict = flow.BeforeRange
+			err = r.deliver(&item)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,135 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/filter"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/report"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/source"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/gtid"
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
+)
+
+// run is one use of the command. A source calls begin once, and then for each
+// log beginLog, handle for each item, and the sink's EndLog.
+type run struct {
+	cfg    *options.Config
+	env    Environment
+	out    io.Writer
+	report *report.Reporter
+
+	include, exclude *gtid.Set
+	intake           source.Intake
+	payloads         source.Payloads
+	judge            filter.Judge
+	sink             flow.Sink
+	beginFailed      bool
+	// log is the file being read, or nil.
+	log *source.Log
+
+	// seesAll is set by a stage that learns from unselected events. Files are
+	// then read from their start, and every payload is opened.
+	seesAll bool
+	// wantsMore is set by a stage that may need events from after the range.
+	wantsMore func() bool
+	stopped   bool
+}
+
+// errStop ends the input without a failure.
+var errStop = errors.New("the end of the range")
+
+func (r *run) configureIntake() {
+	r.intake.Dialect = r.cfg.Compat.Reading()
+	r.intake.VerifyChecksum = r.cfg.Input.VerifyChecksum
+	r.intake.ForceRead = r.cfg.Input.ForceRead
+	r.intake.RewriteDB = r.cfg.Selection.RewriteDB
+	r.intake.ServerIDMask = uint32(uint64(1)<<r.cfg.Selection.ServerIDBits - 1)
+}
+
+func (r *run) parseGTIDs() (err error) {
+	if r.include, err = r.parseGTIDSet("include", r.cfg.Selection.IncludeGTIDs); err == nil {
+		r.exclude, err = r.parseGTIDSet("exclude", r.cfg.Selection.ExcludeGTIDs)
+	}
+	return err
+}
+
+func (r *run) parseGTIDSet(option string, text *string) (set *gtid.Set, err error) {
+	if text != nil {
+		if set, err = gtid.Parse(*text); err != nil {
+			err = fmt.Errorf("Could not configure --%s-gtids '%s'", option, *text)
+		}
+	}
+	return set, err
+}
+
+// begin builds the stages, once the first log's format is known, or known to
+// be nil: a MariaDB log chooses its own tool unless the user has chosen one.
+func (r *run) begin(first *decode.Format) error {
+	if first != nil && first.MariaDB && !r.cfg.CompatChosen {
+		r.cfg.Compat = dialect.MariaDB
+	}
+	r.configureIntake()
+	sink, err := r.buildStages()
+	if err != nil {
+		r.beginFailed = true
+		return err
+	}
+	r.sink = sink
+	return nil
+}
+
+func (r *run) beginLog(name string, last bool) error {
+	r.judge.BeginLog(last)
+	return r.sink.BeginLog(name)
+}
+
+// handle takes an item that the intake has accepted through the other stages.
+// It returns errStop at the end of the range.
+func (r *run) handle(item *flow.Item) error {
+	if r.cfg.Selection.RequireRowFormat && !r.stopped {
+		if err := filter.RequireRowFormat(item); err != nil {
+			return err
+		}
+	}
+	if item.Verdict = flow.AfterRange; !r.stopped {
+		item.Verdict = r.judge.Judge(item)
+	}
+	return r.deliver(item)
+}
+
+// deliver passes on an item that has its verdict.
+func (r *run) deliver(item *flow.Item) error {
+	verdict := item.Verdict
+	isPayload := item.Type == decode.PayloadEvent && !item.Unparsed()
+	opens := isPayload && (verdict == flow.Selected || r.seesAll)
+	if isPayload && !opens {
+		r.intake.SkipPayload(item)
+	}
+	if err := r.sink.Event(item); err != nil {
+		return err
+	}
+	if verdict == flow.AfterRange {
+		if r.stopped = true; r.wantsMore == nil || !r.wantsMore() {
+			return errStop
+		}
+	}
+	if !opens {
+		return nil
+	}
+	use := r.handle
+	if verdict != flow.Selected {
+		use = func(inner *flow.Item) error {
+			inner.Verdict = verdict
+			return r.deliver(inner)
+		}
+	}
+	if err := r.payloads.Open(item, &r.intake, use); err != nil {
+		return err
+	}
+	return r.sink.EndPayload()
+}

@@ -1,0 +1,9 @@
+package app
+
+import (
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+)
+
+func (r *run) withChecks(next flow.Sink) flow.Sink { return next }
+
+func (r *run) withStatementLimit(next flow.Sink) flow.Sink { return next }

@@ -1,0 +1,132 @@
+package source
+
+import (
+	"bytes"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+)
+
+// Intake makes items of events, wherever they come from: it checks and parses
+// each once, renames databases, and finds where transactions start and end.
+type Intake struct {
+	Dialect        dialect.Reading
+	VerifyChecksum bool
+	ForceRead      bool
+	RewriteDB      map[string]string
+	ServerIDMask   uint32
+
+	tables     decode.TableMaps
+	boundaries boundaries
+	// soundStatus is the latest status variables that parsed; most queries repeat them.
+	soundStatus []byte
+	rewritten   []byte
+}
+
+// Parse fills item from an event's bytes. Its error is a *Fault.
+func (in *Intake) Parse(item *flow.Item, raw []byte, format *decode.Format) error {
+	var err error
+	kind := Invalid
+	if item.Event, err = decode.NewEvent(raw, format); err == nil {
+		if in.VerifyChecksum && !item.ChecksumMatches() {
+			kind = BadChecksum
+		} else if in.Accept(item) {
+			return nil
+		}
+	}
+	if in.ForceRead && in.Dialect.OldReader {
+		item.Format, item.Note = format, script.NoteUnknown
+		in.boundaries.place(item)
+		return nil
+	}
+	header := item.Header
+	return &Fault{Kind: kind, Header: &header}
+}
+
+// Accept completes an item whose Event is set, and reports whether the event is valid.
+func (in *Intake) Accept(item *flow.Item) bool {
+	item.Table, item.Note, item.Marker, item.Verdict, item.Control = nil, 0, false, flow.Selected, decode.NotControl
+	if len(in.RewriteDB) > 0 {
+		in.rewrite(item)
+	}
+	item.ServerID &= in.ServerIDMask
+	// No tool reads a type that the log's own format event has not heard of.
+	if int(item.Type) > len(item.Format.PostHeaderLengths) && item.Type != decode.FormatEvent {
+		return false
+	}
+	if !in.Dialect.Knows(item.Type) {
+		if item.Flags&decode.FlagIgnorable == 0 {
+			return false
+		}
+		item.Note = script.NoteIgnorable
+	} else if in.parseBody(item) != nil {
+		return false
+	}
+	in.boundaries.place(item)
+	return true
+}
+
+func (in *Intake) parseBody(item *flow.Item) (err error) {
+	switch t := item.Type; {
+	case t == decode.QueryEvent || t == decode.ExecuteLoadEvent:
+		if item.Query, err = item.Event.Query(); err != nil {
+			return err
+		}
+		if item.Control = item.Query.Control(); !bytes.Equal(item.Query.StatusVariables, in.soundStatus) {
+			if _, err = decode.ParseSession(item.Query.StatusVariables); err == nil {
+				in.soundStatus = append(in.soundStatus[:0], item.Query.StatusVariables...)
+			}
+		}
+	case t == decode.TableMapEvent:
+		item.Table, err = in.tables.Add(&item.Event)
+	case t.IsRows():
+		item.Rows, err = item.Event.Rows()
+		if item.Table = in.tables.Get(item.Rows.TableID); item.Rows.Flags&decode.RowsEndStatement != 0 {
+			in.tables.EndStatement()
+		}
+	case t.IsGTID():
+		item.GTID, err = item.Event.GTID()
+	default:
+		if err = item.Validate(); err == nil && in.Dialect.StrictEvents && isOdd(&item.Event) {
+			err = decode.ErrMalformed
+		}
+	}
+	return err
+}
+
+func isOdd(event *decode.Event) bool {
+	switch event.Type {
+	case decode.RowsQueryEvent:
+		sql, _ := event.RowsQuery()
+		return len(sql) == 0
+	case decode.UserVarEvent:
+		v, _ := event.UserVar()
+		return v.Kind == decode.UserVarInteger+1 || v.Kind > decode.UserVarDecimal
+	default:
+		return false
+	}
+}
+
+func (in *Intake) rewrite(item *flow.Item) {
+	var database []byte
+	var err error
+	switch item.Type {
+	case decode.TableMapEvent:
+		_, database, _, err = item.TableName()
+	case decode.QueryEvent, decode.ExecuteLoadEvent:
+		var query decode.Query
+		query, err = item.Event.Query()
+		database = query.Database
+	default:
+		return
+	}
+	name, renamed := in.RewriteDB[string(database)]
+	if !renamed || err != nil {
+		return
+	}
+	if event, err := item.WithDatabase(in.rewritten, name); err == nil {
+		item.Event, item.Origin, in.rewritten = event, script.Origin{}, event.Raw
+	}
+}

@@ -1,0 +1,194 @@
+// Package source reads events from files and streams, with the reference's
+// checks and its messages for what fails them.
+package source
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+)
+
+const encryptedMagic = "\xfdbin"
+
+// maxEventSize is the limit of MySQL 8.0 and later, which is also the most
+// that a server can send to a replica.
+const maxEventSize = 1 << 30
+
+// Settings say how logs are opened.
+type Settings struct {
+	Stdin *os.File
+	// MaxRowsEventSize is the only limit on events for the old reader.
+	MaxRowsEventSize uint64
+	KeyringFile      string
+	// Idle is called before a wait for input.
+	Idle func()
+	Warn func(message string)
+	// Report prints an error that does not end the run.
+	Report func(error)
+}
+
+// Log is an open file or stream.
+type Log struct {
+	frames
+	stream   stream
+	settings *Settings
+	intake   *Intake
+	format   *decode.Format
+	inUse    bool
+	// concatenated allows a new log to start between events.
+	concatenated bool
+	// CutAt is the offset of an event that a log in use ended within, or 0.
+	CutAt uint64
+}
+
+// Open opens a log and reads its magic number. intake checks its events.
+func Open(name string, settings *Settings, intake *Intake) (*Log, error) {
+	l := &Log{settings: settings, intake: intake, format: decode.InitialFormat(), concatenated: name == "-"}
+	var err error
+	if l.stream, err = openStream(name, settings.Stdin, settings.Idle); err != nil {
+		if l.old() {
+			return nil, err
+		}
+		return nil, errors.Join(err, errors.New("Could not open log file"))
+	}
+	l.frames = frames{reader: l.stream, size: l.stream.size}
+	if err := l.readMagic(); err != nil {
+		l.Close()
+		return nil, err
+	}
+	return l, nil
+}
+
+func (l *Log) old() bool { return l.intake.Dialect.OldReader }
+
+// Close closes the log's file.
+func (l *Log) Close() { l.stream.close() }
+
+// Position is the offset of the next event.
+func (l *Log) Position() uint64 { return l.position }
+
+// Size is the length of the log, if that can be known before reading it.
+func (l *Log) Size() (uint64, bool) { return l.stream.size() }
+
+func (l *Log) readMagic() error {
+	magic, err := l.peek(len(decode.Magic))
+	if errors.Is(err, io.EOF) {
+		err = nil
+	}
+	switch {
+	case string(magic) == decode.Magic:
+		l.discard(len(magic))
+		return nil
+	case len(magic) < len(decode.Magic) && l.old():
+		return errors.Join(err, errors.New("Failed reading header; probably an empty file."))
+	case len(magic) < len(decode.Magic):
+		return errors.Join(err, errors.New("I/O error reading the header from the binary log"))
+	case l.old():
+		return errors.New("File is not a binary log file.")
+	case string(magic) == encryptedMagic:
+		return errors.New("Reading encrypted log files directly is not supported.")
+	default:
+		return errors.New("Binlog has bad magic number;  It's not a binary log file that can be used by this version of MySQL")
+	}
+}
+
+// FirstFormat looks at the log's first event without consuming it. It returns
+// nil unless that is a sound format event.
+func (l *Log) FirstFormat() *decode.Format {
+	start, err := l.peek(decode.HeaderSize)
+	if err != nil || decode.ParseHeader(start).Type != decode.FormatEvent {
+		return nil
+	}
+	raw, _ := l.peek(int(min(decode.ParseHeader(start).Size, bufferSize)))
+	event, err := decode.NewEvent(raw, l.format)
+	if err != nil {
+		return nil
+	}
+	return event.Format
+}
+
+// Next reads an event into item. It returns io.EOF at the end of the log.
+func (l *Log) Next(item *flow.Item) error {
+	offset := l.position
+	err := l.read(item)
+	if err == nil {
+		return nil
+	}
+	fault, isFault := errors.AsType[*Fault](err)
+	if !isFault {
+		return err
+	}
+	// A server may be in the middle of writing an event. The old reader takes
+	// any fault in a log that is in use for that.
+	if !l.inUse || fault.Kind != Cut && !l.old() {
+		return fault.at(offset, l.old())
+	}
+	if l.CutAt = offset; l.old() {
+		l.settings.Report(fault.oldDetail())
+	} else if l.intake.Dialect.WarnsOfCutLog {
+		l.settings.Warn("File ends with a truncated event.")
+	}
+	return io.EOF
+}
+
+func (l *Log) read(item *flow.Item) error {
+	item.Position = l.position
+	if l.concatenated {
+		if magic, _ := l.peek(len(decode.Magic)); string(magic) == decode.Magic {
+			l.discard(len(magic))
+		}
+	}
+	if l.maxEvent = maxEventSize; l.old() {
+		l.maxEvent = min(max(maxEventSize, l.settings.MaxRowsEventSize), math.MaxInt)
+	}
+	item.Start = l.position
+	raw, err := l.next()
+	if err != nil {
+		return err
+	}
+	item.End, item.InPayload, item.Origin = l.position, false, script.Origin{}
+	if l.stream.file != nil {
+		item.Origin = script.Origin{File: l.stream.file, Offset: int64(item.Start)}
+	}
+	if err := l.intake.Parse(item, raw, l.format); err != nil {
+		return err
+	}
+	if item.Type == decode.FormatEvent && !item.Unparsed() {
+		l.format, l.inUse = item.Format, item.Flags&decode.FlagInUse != 0
+	}
+	return nil
+}
+
+// GoTo goes on to the event at position. Going back needs a regular file.
+func (l *Log) GoTo(position uint64) error {
+	if buffered := position - l.position; position >= l.position && buffered <= uint64(len(l.unread)) {
+		l.discard(int(buffered))
+		return nil
+	}
+	if l.stream.file != nil {
+		size, _ := l.Size()
+		// Seeking far past the end can fail, where reading there just ends.
+		if _, err := l.stream.file.Seek(int64(min(position, size)), io.SeekStart); err != nil {
+			return fmt.Errorf("cannot go to position %d: %w", position, err)
+		}
+		if l.unread, l.position = l.buffer[:0], position; position > size {
+			l.reader = io.MultiReader()
+		}
+		return nil
+	}
+	for l.position < position {
+		data, err := l.peek(int(min(position-l.position, bufferSize)))
+		if l.discard(len(data)); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
+}

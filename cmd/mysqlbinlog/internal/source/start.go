@@ -1,0 +1,76 @@
+package source
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+)
+
+// StartAt goes to a start position. The format events on the way there, which
+// later events cannot be read without, are given to use.
+func (l *Log) StartAt(position uint64, use func(*flow.Item) error) error {
+	if l.old() {
+		return l.startAsOldReader(position, use)
+	}
+	var item, format flow.Item
+	for l.position < position {
+		err := l.read(&item)
+		if fault, isFault := errors.AsType[*Fault](err); isFault {
+			return errors.Join(fault.Err, fault)
+		}
+		if err == nil && item.Type == decode.FormatEvent {
+			format = item
+			format.Raw = bytes.Clone(item.Raw)
+		} else if err != nil || item.Type != decode.PreviousGTIDsEvent && item.Type != decode.RotateEvent {
+			break
+		}
+	}
+	if format.Raw == nil {
+		return nil
+	}
+	// Two oddities of the reference: the format event is labelled with the
+	// offset of the last event read, and a start within those events is ignored.
+	format.Position = item.Position
+	if err := use(&format); err != nil {
+		return err
+	}
+	return l.GoTo(max(position, l.position))
+}
+
+// probeSize is how much of a header the old reader looks at before it starts.
+const probeSize = 13
+
+func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) error {
+	var item flow.Item
+	for {
+		offset := l.position
+		probe, err := l.peek(probeSize)
+		if err != nil && len(probe) > 0 {
+			return (&Fault{Kind: Cut}).at(offset, true)
+		}
+		if err != nil || offset >= position {
+			break
+		}
+		name := map[decode.EventType]string{decode.FormatEvent: "Format_description", decode.RotateEvent: "Rotate"}[decode.EventType(probe[4])]
+		if name == "" {
+			break
+		}
+		if fault, isFault := errors.AsType[*Fault](l.read(&item)); isFault {
+			return errors.Join(fault.oldDetail(), fmt.Errorf("Could not read a %s_log_event event at offset %d; "+
+				"this could be a log format error or read error.", name, offset))
+		}
+		if item.Type == decode.FormatEvent {
+			if err := use(&item); err != nil {
+				return err
+			}
+		}
+	}
+	if position < l.position && l.stream.file == nil {
+		return io.ErrUnexpectedEOF
+	}
+	return l.GoTo(position)
+}
