@@ -58,15 +58,15 @@ func (p *parser) checkCombinations() error {
 	if p.tool.MariaDBGrammar {
 		return p.checkMariaDB()
 	}
-	if p.cfg.Remote.Raw {
-		if err := p.checkRaw(); err != nil {
-			return err
-		}
-	}
 	if p.cfg.Remote.Mode != DumpNone && p.cfg.Selection.StartPosition > math.MaxUint32 {
 		// The misspelt limit is the reference's.
 		return p.refuse("The option --start-position cannot be used with values greater than 4 GiB (4294967854), " +
 			"when one of read-from-remote-server or read-from-remote-source is used.")
+	}
+	if p.cfg.Remote.Raw {
+		if err := p.checkRaw(); err != nil {
+			return err
+		}
 	}
 	// The reference calls these two errors, and carries on.
 	id, oldID := int64(p.number("connection-server-id")), int64(p.number("stop-never-slave-server-id"))

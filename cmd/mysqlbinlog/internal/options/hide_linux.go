@@ -2,12 +2,12 @@ package options
 
 import (
 	"os"
+	"strings"
 	"unsafe"
 )
 
-// hideArgument overwrites the last n bytes of a process argument, so that the
-// process list shows one x for a password of any length. On Linux the strings
-// of os.Args are the very memory that /proc/PID/cmdline reads.
+// hideArgument overwrites the last n bytes of a process argument as the reference
+// does. On Linux the strings of os.Args are the very memory that the process list shows.
 func hideArgument(arg string, n int) {
 	if n == 0 || n > len(arg) {
 		return
@@ -15,8 +15,7 @@ func hideArgument(arg string, n int) {
 	for _, own := range os.Args {
 		if unsafe.StringData(own) == unsafe.StringData(arg) {
 			secret := unsafe.Slice(unsafe.StringData(arg), len(arg))[len(arg)-n:]
-			clear(secret)
-			secret[0] = 'x'
+			copy(secret, "x\x00"+strings.Repeat("x", n))
 		}
 	}
 }
