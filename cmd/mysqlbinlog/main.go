@@ -12,5 +12,6 @@ import (
 var version = "devel"
 
 func main() {
-	os.Exit(app.Main(os.Args, app.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Version: version}))
+	serveBundled(os.Args)
+	os.Exit(app.Main(os.Args, app.Environment{Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr, Version: version, Formats: bundled()}))
 }

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/charset"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/internal/wire"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
@@ -118,8 +119,8 @@ func statementMessage(event *decode.Event, marker bool) (*pluginv1.Statement, er
 	session, err := decode.ParseSession(query.StatusVariables)
 	client, _ := collation.ByID(uint32(session.Charsets.Value.Client))
 	sql := valueMessage(query.SQL)
-	if utf8.Valid(query.SQL) {
-		sql = valueMessage(string(query.SQL))
+	if text, ok := charset.ByName(client.Charset).ToUTF8(query.SQL); ok {
+		sql = valueMessage(text)
 	}
 	return &pluginv1.Statement{
 		Database: validText(string(query.Database)), Sql: sql, Charset: client.Charset, ErrorCode: uint32(query.ErrorCode), Marker: marker,

@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"io"
 	"strings"
 	"time"
@@ -97,8 +98,11 @@ func (r *Run) Flush() error {
 	return r.err
 }
 
-// Failed is closed if the plugin or the output fails, even while no events come.
-func (r *Run) Failed() <-chan struct{} { return r.stream.ended.Done() }
+// OnFailure has another goroutine call report if the plugin or the output fails
+// while no events come. Call stop before Finish; it returns false if it is too late.
+func (r *Run) OnFailure(report func(error)) (stop func() bool) {
+	return context.AfterFunc(r.stream.ended, func() { report(r.stream.err) })
+}
 
 // AwaitsXA reports whether the plugin wants events from after the range.
 func (r *Run) AwaitsXA() bool { return r.followXA && r.awaited > 0 }

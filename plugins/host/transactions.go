@@ -53,8 +53,9 @@ func (r *Run) Event(event *decode.Event, position, end uint64, verdict Verdict) 
 func (r *Run) take(s *step) error {
 	switch t := s.Type; {
 	case t == decode.FormatEvent:
-		// Only in relay logs does a transaction go on in the next file.
-		if s.place.Position <= uint64(len(decode.Magic)) && s.Flags&decode.FlagRelayLog == 0 {
+		// A transaction goes on past a relay log's own format event, and past one
+		// that a server repeats, without a position, for a dump that starts midway.
+		if s.Flags&decode.FlagRelayLog == 0 && s.EndPosition > 0 {
 			r.abandon(sdk.Unfinished)
 		}
 		r.setFormat(s.Event)
@@ -215,6 +216,8 @@ func (r *Run) takeQuery(s *step) error {
 			r.hold(wire.KindStatement, s.Event, &s.place)
 		}
 	default:
+		// This is how MySQL 8.0.21 and later open a CREATE TABLE … SELECT.
+		r.tx.explicit = r.tx.explicit || bytes.HasPrefix(query.SQL, []byte("CREATE TABLE")) && bytes.HasSuffix(query.SQL, []byte(" START TRANSACTION"))
 		r.takeStatement(s, wire.KindStatement)
 	}
 	return nil

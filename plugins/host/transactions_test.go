@@ -23,7 +23,9 @@ func TestTransactions(t *testing.T) {
 	events := library(t)
 	relay := events["format"]
 	relay.Flags |= decode.FlagRelayLog
-	events["relay-format"] = relay
+	repeated := events["format"]
+	repeated.EndPosition = 0
+	events["relay-format"], events["repeated-format"] = relay, repeated
 	verdicts := map[byte]Verdict{'<': BeforeRange, '>': AfterRange, '-': Filtered, '*': Marker}
 	for _, c := range []struct{ name, events, want string }{
 		{"whole", "Gtid BEGIN map-files rows-files Xid", "begin, insert files, committed"},
@@ -46,7 +48,7 @@ func TestTransactions(t *testing.T) {
 		{"cut at the end", "Gtid BEGIN map-files rows-files", "begin, insert files, unfinished"},
 		{"cut by a crash", "BEGIN map-files rows-files format CREATE", "begin, insert files, unfinished, begin implicit, CREATE, committed"},
 		{"cut by the next", "Gtid BEGIN map-files rows-files Gtid BEGIN COMMIT", "begin, insert files, unfinished, begin, committed"},
-		{"across relay logs", "Gtid BEGIN map-files relay-format format rows-files Xid", "begin, insert files, committed"},
+		{"across relay logs", "Gtid BEGIN map-files relay-format repeated-format rows-files Xid", "begin, insert files, committed"},
 		{"XA", prepared + " Gtid XA-COMMIT", "begin " + kept + ", insert files, prepared, begin implicit " + kept + ", xa-committed"},
 		{"XA settled after the range", prepared + " >Gtid >XA-COMMIT", "begin " + kept + ", insert files, prepared, begin implicit outside " + kept + ", xa-committed"},
 		{"XA prepared before the range", all("<", prepared) + "Gtid XA-COMMIT", "begin implicit cut " + kept + ", xa-committed"},
@@ -56,21 +58,16 @@ func TestTransactions(t *testing.T) {
 		t.Run(c.name, func(t *testing.T) {
 			tr := newTrial(t, startTracer(t))
 			tr.feedAll(events["format"])
-			previous := ""
 			for _, name := range strings.Fields(c.events) {
 				verdict, marked := verdicts[name[0]]
 				if marked {
 					name = name[1:]
 				}
 				event, found := events[name]
-				position := tr.position + 1
-				if event.Type == decode.FormatEvent && previous != "relay-format" {
-					position = 4
-				}
-				if tr.position, previous = position, name; !found {
+				if !found {
 					t.Fatalf("no event %q", name)
 				}
-				if err := tr.run.Event(&event, position, position+1, verdict); err != nil {
+				if err := tr.feed(&event, verdict); err != nil {
 					t.Fatal(err)
 				}
 			}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/charset"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/jsonb"
 )
 
@@ -139,7 +139,7 @@ func labelValue(column *Column, kind decode.ColumnType, number uint64) any {
 	var chosen []string
 	for i, label := range column.Labels {
 		if kind == decode.TypeEnum && number == uint64(i+1) || kind == decode.TypeSet && number>>i&1 != 0 {
-			text, ok := toUTF8(column.LabelCharset, []byte(label))
+			text, ok := charset.ByName(column.LabelCharset).ToUTF8([]byte(label))
 			if !ok {
 				return number
 			}
@@ -150,7 +150,14 @@ func labelValue(column *Column, kind decode.ColumnType, number uint64) any {
 }
 
 func stringValue(column *Column, logged *decode.Column, value []byte) (any, error) {
-	if text, ok := toUTF8(column.Charset, value); ok {
+	if logged.Compressed() {
+		plain, err := decode.AppendUncompressed(nil, value)
+		if err != nil {
+			return nil, err
+		}
+		value = plain
+	}
+	if text, ok := charset.ByName(column.Charset).ToUTF8(value); ok {
 		return text, nil
 	}
 	value = bytes.Clone(value)
@@ -158,13 +165,6 @@ func stringValue(column *Column, logged *decode.Column, value []byte) (any, erro
 		value = append(value, make([]byte, max(logged.Length-len(value), 0))...) // the log drops the padding
 	}
 	return value, nil
-}
-
-func toUTF8(charsetName string, text []byte) (string, bool) {
-	if !strings.HasPrefix(charsetName, "utf8") || !utf8.Valid(text) {
-		return "", false
-	}
-	return string(text), true
 }
 
 func jsonValue(document []byte) (JSON, error) {

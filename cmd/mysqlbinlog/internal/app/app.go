@@ -18,6 +18,7 @@ type Environment struct {
 	Stdout, Stderr io.Writer
 	// Version is our own version.
 	Version string
+	Formats []Bundled
 }
 
 // Main runs the command and returns its exit status.
@@ -55,6 +56,10 @@ func (r *run) execute() error {
 	}
 	if r.cfg.Remote.Raw {
 		return r.copyRemote()
+	}
+	defer r.stopPlugin()
+	if err := r.startPlugin(); err != nil {
+		return err
 	}
 	closeOutput, err := r.openOutput()
 	if err != nil {

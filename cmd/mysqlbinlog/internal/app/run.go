@@ -29,6 +29,8 @@ type run struct {
 	judge            filter.Judge
 	sink             flow.Sink
 	beginFailed      bool
+	// plugin is nil without --format.
+	plugin *pluginSink
 	// log is the file being read, or nil.
 	log *source.Log
 

@@ -1,0 +1,20 @@
+package main
+
+import (
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/app"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+)
+
+// bundled lists the formats in this binary, by name.
+func bundled() []app.Bundled {
+	return []app.Bundled{}
+}
+
+// serveBundled does not return if this process was started as one of them.
+func serveBundled(args []string) {
+	for _, format := range bundled() {
+		if len(args) == 2 && args[1] == app.ServeArgument+format.Name {
+			sdk.Serve(format.Format())
+		}
+	}
+}

@@ -1,0 +1,130 @@
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/host"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+)
+
+// pluginSink is the last stage of a run with --format.
+type pluginSink struct {
+	flow.Discard
+	app    *run
+	plugin *host.Plugin
+	run    *host.Run
+	tables *schema.Resolver
+	// output is a buffer until the run's output is open.
+	output io.Writer
+
+	path, name string
+	inflated   []byte
+	// stopWatching is set while the input is idle.
+	stopWatching func() bool
+}
+
+var pluginVerdicts = [...]host.Verdict{
+	flow.Selected: host.Selected, flow.BeforeRange: host.BeforeRange, flow.AfterRange: host.AfterRange,
+	flow.OtherGTID: host.Filtered, flow.OtherDatabase: host.Filtered, flow.OtherServer: host.Filtered, flow.Filtered: host.Filtered,
+}
+
+func (s *pluginSink) Write(data []byte) (int, error) { return s.output.Write(data) }
+
+func (s *pluginSink) BeginLog(path string) error {
+	s.path, s.name = path, filepath.Base(path)
+	s.run.StartLog(path)
+	return nil
+}
+
+func (s *pluginSink) Event(item *flow.Item) error {
+	s.wake()
+	event := &item.Event
+	switch {
+	case item.Note == script.NoteUnknown && item.Verdict == flow.Selected:
+		return fmt.Errorf("The event at %d of %s cannot be read, and a format would lose its changes.", item.Start, s.name)
+	case item.Unparsed():
+		return nil
+	case item.Type == decode.FormatEvent && item.Flags&decode.FlagInUse != 0 && !s.app.cfg.Input.ForceIfOpen:
+		return fmt.Errorf("The log '%s' is in use or was not closed properly; --force-if-open reads it anyway.", s.path)
+	case item.Type == decode.RotateEvent && s.app.cfg.Remote.Mode != options.DumpNone:
+		next, _ := item.Rotate() // the intake has checked it
+		return s.BeginLog(string(next.Name))
+	case item.Type == decode.CompressedQueryEvent:
+		// If it does not inflate, the host says so.
+		if plain, err := item.Inflate(s.inflated); err == nil {
+			event, s.inflated = new(plain), plain.Raw
+		}
+	}
+	s.tables.Observe(event, s.name, item.Start)
+	verdict := pluginVerdicts[item.Verdict]
+	if item.Marker && verdict == host.Selected {
+		verdict = host.Marker
+	}
+	if err := s.run.Event(event, item.Start, item.End, verdict); err != nil {
+		return s.failure(err)
+	}
+	return nil
+}
+
+// Flush precedes a wait that nothing interrupts, so a failure during it ends the process.
+func (s *pluginSink) Flush() error {
+	s.wake()
+	if s.run.Flush() != nil {
+		s.exit(s.run.Finish(sdk.Ending{Reason: sdk.InputFailed}))
+	}
+	s.stopWatching = s.run.OnFailure(s.exit)
+	return nil
+}
+
+func (s *pluginSink) exit(err error) {
+	s.app.report.Error(s.failure(err))
+	s.plugin.Close()
+	os.Exit(1)
+}
+
+func (s *pluginSink) wake() {
+	if s.stopWatching != nil {
+		if !s.stopWatching() {
+			select {} // the process is ending
+		}
+		s.stopWatching = nil
+	}
+}
+
+func (s *pluginSink) Close(ending flow.Ending) error {
+	s.wake()
+	var told sdk.Ending
+	if ending.Err != nil || ending.Abandon {
+		told.Reason = sdk.InputFailed
+	} else if ending.Stopped {
+		told.Reason = sdk.EndOfRange
+	}
+	for _, doubt := range s.tables.Doubts() {
+		told.Doubts = append(told.Doubts, sdk.Doubt(doubt))
+	}
+	return s.failure(s.run.Finish(told))
+}
+
+// failure lets a failed write end the run as it would without a plugin.
+func (s *pluginSink) failure(err error) error {
+	failed, isWrite := errors.AsType[*host.WriteError](err)
+	if !isWrite {
+		return err
+	}
+	if errors.Is(failed, syscall.EPIPE) {
+		// SIGPIPE is held off until the plugin is gone; this write then raises it.
+		s.plugin.Close()
+		_, _ = s.output.Write([]byte{'\n'})
+	}
+	return failed.Err
+}
