@@ -26,12 +26,9 @@ type GTID struct {
 	ImmediateCommitTime, OriginalCommitTime uint64
 	// Length is the size of the transaction's events with this one, or 0.
 	Length uint64
-	// The server versions are UnknownServerVersion before MySQL 8.0.14.
+	// The server versions are 0 before MySQL 8.0.14.
 	ImmediateServerVersion, OriginalServerVersion uint32
 }
-
-// UnknownServerVersion stands for a version that the event does not record.
-const UnknownServerVersion = 999999
 
 const (
 	gtidMayHaveStatements = 1
@@ -43,7 +40,6 @@ const (
 // GTID parses a GTIDEvent, an AnonymousGTIDEvent or a TaggedGTIDEvent.
 func (e *Event) GTID() (g GTID, err error) {
 	c := cursor.New(e.Body())
-	g.ImmediateServerVersion, g.OriginalServerVersion = UnknownServerVersion, UnknownServerVersion
 	if e.Type == TaggedGTIDEvent {
 		g.readTagged(&c)
 	} else {

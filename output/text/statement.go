@@ -29,7 +29,7 @@ func (p *Printer) printStatementPart(record *script.Record, origin script.Origin
 		if p.options.Verbose > 0 {
 			p.tables[record.Table.ID] = record.Table
 		}
-		if p.options.Dialect.InvisibleKeys && p.serverVersion >= firstWithInvisibleKeys && p.serverVersion != decode.UnknownServerVersion {
+		if p.options.Dialect.InvisibleKeys && p.serverVersion >= firstWithInvisibleKeys {
 			record.Note = noteInvisibleKeys
 		}
 	}
