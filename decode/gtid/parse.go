@@ -8,12 +8,11 @@ import (
 
 const blanks = " \t\n\r\v\f"
 
-// Parse reads a set as mysqlbinlog's options take it. Like them, it allows
+// Parse reads a set as MySQL 8.4 takes it. Like that, it allows
 // blanks, spare commas, a UUID or tag with no numbers, a range that runs
 // backwards (which is empty), and C's prefixes for octal and hexadecimal.
 func Parse(text string) (*Set, error) {
 	set := new(Set)
-	text = strings.TrimPrefix(strings.TrimLeft(text, blanks), "+")
 	for part := range strings.SplitSeq(text, ",") {
 		if part = strings.Trim(part, blanks); part != "" && !set.parseUUIDPart(strings.Split(part, ":")) {
 			return nil, ErrMalformed

@@ -32,6 +32,8 @@ type Printing struct {
 	// ListsRowFlags only the end of a statement is shown.
 	RowFlags      uint16
 	ListsRowFlags bool
+	// NamesV1Rows tells the old rows events from the new by name.
+	NamesV1Rows bool
 	// InvisibleKeys notes whether a table's primary key was generated.
 	InvisibleKeys bool
 
@@ -50,7 +52,7 @@ func (n Name) Printing() Printing {
 		HexdumpTitle: "# Position  Timestamp   Type   Source ID        Size      Source Pos    Flags \n",
 		CommitTimes:  true, Session80: true, UTF8: "utf8mb3", Collations80: true,
 		BeginLoadName: "Begin_load_query_log_event",
-		PayloadMark:   ".", RowFlags: 0x0f, ListsRowFlags: true, InvisibleKeys: true, Rows80: true,
+		PayloadMark:   ".", RowFlags: 0x0f, ListsRowFlags: true, NamesV1Rows: true, InvisibleKeys: true, Rows80: true,
 	}
 	switch n {
 	case MySQL97:

@@ -11,8 +11,14 @@ type Reading struct {
 	// OldReader is the file reader from before MySQL 8.0: its messages, its
 	// look at the start of a file, and a --force-read that skips bad events.
 	OldReader bool
-	// WarnsOfCutLog warns when a log that is in use ends inside an event.
-	WarnsOfCutLog bool
+	// ExcusesOpenLog ends a log that is in use at any fault, without a warning.
+	// Otherwise only a cut event is excused, with one.
+	ExcusesOpenLog bool
+	// StaleChecksums leaves an event's checksum as it was when it renames its
+	// database, and verifies it afterwards.
+	StaleChecksums bool
+	// GTIDTags and NewGTIDGrammar say how the options that take GTID sets are read.
+	GTIDTags, NewGTIDGrammar bool
 	// StrictEvents refuses an empty Rows_query and a user variable of no known type.
 	StrictEvents bool
 }
@@ -21,13 +27,13 @@ type Reading struct {
 func (n Name) Reading() Reading {
 	switch n {
 	case MySQL57:
-		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true}
+		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, StaleChecksums: true}
 	case MariaDB:
-		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, MariaDBEvents: true}
+		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, MariaDBEvents: true}
 	case MySQL80:
-		return Reading{LastEvent: decode.PayloadEvent, StrictEvents: true}
+		return Reading{LastEvent: decode.PayloadEvent, ExcusesOpenLog: true, StrictEvents: true}
 	default:
-		return Reading{LastEvent: decode.TaggedGTIDEvent, WarnsOfCutLog: true, StrictEvents: true}
+		return Reading{LastEvent: decode.TaggedGTIDEvent, StrictEvents: true, GTIDTags: true, NewGTIDGrammar: n != MySQL84}
 	}
 }
 

@@ -47,6 +47,10 @@ func (r *renderer) appendAttributes(dst []byte, col *decode.Column) []byte {
 	if col.Unsigned.Value && col.Type != decode.TypeYear {
 		dst = append(dst, " UNSIGNED"...)
 	}
+	// Before the labels of an ENUM or SET: an oddity of the reference.
+	if !col.Nullable {
+		dst = append(dst, " NOT NULL"...)
+	}
 	for i, label := range col.Labels {
 		separator := ", '"
 		if i == 0 {
@@ -56,9 +60,6 @@ func (r *renderer) appendAttributes(dst []byte, col *decode.Column) []byte {
 	}
 	if len(col.Labels) > 0 {
 		dst = append(dst, ')')
-	}
-	if !col.Nullable {
-		dst = append(dst, " NOT NULL"...)
 	}
 	labelled := col.Type == decode.TypeEnum || col.Type == decode.TypeSet
 	if charset, name, known := r.collation(col.Collation); known && (labelled || col.Collation != collation.Binary) {

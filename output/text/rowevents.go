@@ -65,7 +65,7 @@ func (r *renderer) rowsComment(out *ordered.Output, record *script.Record) {
 	rows, _ := record.Rows()
 	name, flags := record.Type.String(), rows.Flags
 	isV1 := record.Type <= decode.DeleteRowsV1Event
-	if isV1 {
+	if isV1 && !r.Dialect.NamesV1Rows {
 		name = name[:len(name)-len("_v1")]
 	}
 	if isV1 || !r.Dialect.ListsRowFlags {

@@ -40,7 +40,12 @@ type session struct {
 // sessionChanges brings the session up to date, and returns the query's Note.
 func (p *Printer) sessionChanges(record *script.Record, query *decode.Query) (note uint64) {
 	s := &p.session
-	if record.Flags&decode.FlagSuppressUse == 0 && !bytes.Equal(s.database, query.Database) {
+	if record.Flags&decode.FlagSuppressUse != 0 {
+		// This may be a DROP DATABASE, after which the database must be chosen again.
+		if !ControlsTransaction(query.SQL) {
+			s.database = s.database[:0]
+		}
+	} else if !bytes.Equal(s.database, query.Database) {
 		if s.database = append(s.database[:0], query.Database...); len(s.database) > 0 {
 			note |= setDatabase
 		}

@@ -26,6 +26,9 @@ func (p *Printer) printStatementPart(record *script.Record, origin script.Origin
 	}
 	record.Note = 0
 	if record.Type == decode.TableMapEvent {
+		if !p.options.Dialect.Vectors {
+			record.Table = withoutVectors(record)
+		}
 		if p.options.Verbose > 0 {
 			p.tables[record.Table.ID] = record.Table
 		}

@@ -6,6 +6,7 @@ import (
 	"io"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/source"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 )
@@ -13,7 +14,7 @@ import (
 func (r *run) readFiles() error {
 	settings := &source.Settings{
 		Stdin: r.env.Stdin, MaxRowsEventSize: r.cfg.Input.MaxEventSize, KeyringFile: r.cfg.Input.KeyringFile,
-		Warn: r.report.Warn, Report: r.report.Error,
+		Base64: r.cfg.Text.Base64 == options.Base64Auto, Warn: r.report.Warn, Report: r.report.Error,
 		Idle: func() {
 			if r.sink != nil {
 				_ = r.sink.Flush() // The failure sticks, and comes back with the next event.

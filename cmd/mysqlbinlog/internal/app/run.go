@@ -2,7 +2,6 @@ package app
 
 import (
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/filter"
@@ -48,25 +47,21 @@ var errStop = errors.New("the end of the range")
 func (r *run) configureIntake() {
 	r.intake.Dialect = r.cfg.Compat.Reading()
 	r.intake.VerifyChecksum = r.cfg.Input.VerifyChecksum
+	r.intake.Dialect.StaleChecksums = r.intake.Dialect.StaleChecksums && r.cfg.Plugin.Format == ""
+	r.intake.VerifyRewritten = r.intake.Dialect.StaleChecksums && r.cfg.Input.VerifyChecksum && len(r.cfg.Selection.RewriteDB) > 0
 	r.intake.ForceRead = r.cfg.Input.ForceRead
 	r.intake.RewriteDB = r.cfg.Selection.RewriteDB
 	r.intake.ServerIDMask = uint32(uint64(1)<<r.cfg.Selection.ServerIDBits - 1)
 }
 
 func (r *run) parseGTIDs() (err error) {
-	if r.include, err = r.parseGTIDSet("include", r.cfg.Selection.IncludeGTIDs); err == nil {
-		r.exclude, err = r.parseGTIDSet("exclude", r.cfg.Selection.ExcludeGTIDs)
+	if text := r.cfg.Selection.IncludeGTIDs; text != nil {
+		r.include, err = filter.ParseGTIDOption("include-gtids", *text, &r.intake.Dialect)
+	}
+	if text := r.cfg.Selection.ExcludeGTIDs; text != nil && err == nil {
+		r.exclude, err = filter.ParseGTIDOption("exclude-gtids", *text, &r.intake.Dialect)
 	}
 	return err
-}
-
-func (r *run) parseGTIDSet(option string, text *string) (set *gtid.Set, err error) {
-	if text != nil {
-		if set, err = gtid.Parse(*text); err != nil {
-			err = fmt.Errorf("Could not configure --%s-gtids '%s'", option, *text)
-		}
-	}
-	return set, err
 }
 
 // begin builds the stages, once the first log's format is known, or known to

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"encoding/binary"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
@@ -14,9 +15,11 @@ import (
 type Intake struct {
 	Dialect        dialect.Reading
 	VerifyChecksum bool
-	ForceRead      bool
-	RewriteDB      map[string]string
-	ServerIDMask   uint32
+	// VerifyRewritten checks again after a database is renamed.
+	VerifyRewritten bool
+	ForceRead       bool
+	RewriteDB       map[string]string
+	ServerIDMask    uint32
 
 	tables     decode.TableMaps
 	boundaries boundaries
@@ -32,7 +35,9 @@ func (in *Intake) Parse(item *flow.Item, raw []byte, format *decode.Format) erro
 	if item.Event, err = decode.NewEvent(raw, format); err == nil {
 		if in.VerifyChecksum && !item.ChecksumMatches() {
 			kind = BadChecksum
-		} else if in.Accept(item) {
+		} else if valid := in.Accept(item); in.VerifyRewritten && !item.ChecksumMatches() {
+			kind = BadChecksum
+		} else if valid {
 			return nil
 		}
 	}
@@ -127,6 +132,9 @@ func (in *Intake) rewrite(item *flow.Item) {
 		return
 	}
 	if event, err := item.WithDatabase(in.rewritten, name); err == nil {
+		if sum, present := item.Checksum(); present && in.Dialect.StaleChecksums {
+			binary.LittleEndian.PutUint32(event.Raw[len(event.Raw)-decode.ChecksumSize:], sum)
+		}
 		item.Event, item.Origin, in.rewritten = event, script.Origin{}, event.Raw
 	}
 }

@@ -25,7 +25,10 @@ type Settings struct {
 	Stdin *os.File
 	// MaxRowsEventSize is the only limit on events for the old reader.
 	MaxRowsEventSize uint64
-	KeyringFile      string
+	// Base64 says that BINLOG statements are printed. Without them, the old
+	// reader does not pass on the format events before a start position.
+	Base64      bool
+	KeyringFile string
 	// Idle is called before a wait for input.
 	Idle func()
 	Warn func(message string)
@@ -124,14 +127,13 @@ func (l *Log) Next(item *flow.Item) error {
 	if !isFault {
 		return err
 	}
-	// A server may be in the middle of writing an event. The old reader takes
-	// any fault in a log that is in use for that.
-	if !l.inUse || fault.Kind != Cut && !l.old() {
+	// A server may be in the middle of writing an event.
+	if !l.inUse || fault.Kind != Cut && !l.intake.Dialect.ExcusesOpenLog {
 		return fault.at(offset, l.old())
 	}
 	if l.CutAt = offset; l.old() {
 		l.settings.Report(fault.oldDetail())
-	} else if l.intake.Dialect.WarnsOfCutLog {
+	} else if !l.intake.Dialect.ExcusesOpenLog {
 		l.settings.Warn("File ends with a truncated event.")
 	}
 	return io.EOF
@@ -165,10 +167,14 @@ func (l *Log) read(item *flow.Item) error {
 	return nil
 }
 
-// GoTo goes on to the event at position. Going back needs a regular file.
+// GoTo goes on to the event at position. A stream cannot go back far.
 func (l *Log) GoTo(position uint64) error {
 	if buffered := position - l.position; position >= l.position && buffered <= uint64(len(l.unread)) {
 		l.discard(int(buffered))
+		return nil
+	}
+	if back, used := l.position-position, len(l.buffer)-cap(l.unread); position < l.position && back <= uint64(used) {
+		l.unread, l.position = l.buffer[used-int(back):used+len(l.unread)], position
 		return nil
 	}
 	if l.stream.file != nil {

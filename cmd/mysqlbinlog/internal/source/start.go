@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
@@ -44,18 +43,26 @@ func (l *Log) StartAt(position uint64, use func(*flow.Item) error) error {
 // probeSize is how much of a header the old reader looks at before it starts.
 const probeSize = 13
 
+var errOldStdin = errors.New("Failed reading from file.")
+
+// openingEvents are those that the old reader reads on its way to the start, as its messages name them.
+var openingEvents = [256]string{decode.FormatEvent: "Format_description", decode.RotateEvent: "Rotate", decode.PreviousGTIDsEvent: "Previous_gtids"}
+
 func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) error {
 	var item flow.Item
 	for {
 		offset := l.position
 		probe, err := l.peek(probeSize)
+		if err != nil && l.concatenated && offset == uint64(len(decode.Magic)) && len(probe) == 0 {
+			return errOldStdin
+		}
 		if err != nil && len(probe) > 0 {
 			return (&Fault{Kind: Cut}).at(offset, true)
 		}
 		if err != nil || offset >= position {
 			break
 		}
-		name := map[decode.EventType]string{decode.FormatEvent: "Format_description", decode.RotateEvent: "Rotate"}[decode.EventType(probe[4])]
+		name := openingEvents[probe[4]]
 		if name == "" {
 			break
 		}
@@ -63,14 +70,14 @@ func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) erro
 			return errors.Join(fault.oldDetail(), fmt.Errorf("Could not read a %s_log_event event at offset %d; "+
 				"this could be a log format error or read error.", name, offset))
 		}
-		if item.Type == decode.FormatEvent {
+		if item.Type == decode.FormatEvent && l.settings.Base64 {
 			if err := use(&item); err != nil {
 				return err
 			}
 		}
 	}
-	if position < l.position && l.stream.file == nil {
-		return io.ErrUnexpectedEOF
+	if err := l.GoTo(position); err != nil || l.position == position {
+		return err
 	}
-	return l.GoTo(position)
+	return errOldStdin
 }
