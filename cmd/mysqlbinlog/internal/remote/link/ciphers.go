@@ -57,10 +57,10 @@ func selectSuites(list string) (ids []uint16) {
 	for _, s := range suites() {
 		var selected, banned bool
 		for _, term := range terms {
-			switch {
-			case term[0] == '!':
+			switch term[0] {
+			case '!':
 				banned = banned || s.matches(term[1:])
-			case term[0] == '-':
+			case '-':
 				selected = selected && !s.matches(term[1:])
 			default:
 				selected = selected || s.matches(term)

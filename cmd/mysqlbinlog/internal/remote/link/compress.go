@@ -3,6 +3,7 @@ package link
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 	"strings"
@@ -141,7 +142,7 @@ func (f *frameReader) inflateZlib(packed []byte, size int) (plain []byte, err er
 		more, err = f.zlib.Read(plain[n:])
 		n += more
 	}
-	if err == io.EOF {
+	if errors.Is(err, io.EOF) {
 		err = nil
 	}
 	return plain[:n], err

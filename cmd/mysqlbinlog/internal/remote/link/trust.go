@@ -19,7 +19,7 @@ type trust struct {
 	roots, intermediates *x509.CertPool
 	// The older type, because its successor refuses version 1 lists, which
 	// `openssl ca -gencrl` writes by default.
-	crls []*pkix.CertificateList //nolint:staticcheck // See above.
+	crls []*pkix.CertificateList
 }
 
 func (l *login) loadTrust() (*trust, error) {
