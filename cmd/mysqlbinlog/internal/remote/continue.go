@@ -59,7 +59,7 @@ func (c *Client) continueCopies(r request) error {
 		one := r
 		one.log = logName{oldest.stem, number}.String()
 		if number != first {
-			one.start = firstPosition
+			one.start = FirstPosition
 		}
 		if number != newest {
 			one.toLastLog, one.wait = false, false
@@ -127,7 +127,7 @@ func (c *Client) warnOfLosses(numbers []int, oldest logName) {
 // leadsTo reports whether the copy before the server's oldest log is finished,
 // and by the same server. Nothing is then lost, though its log is gone.
 func (c *Client) leadsTo(oldest *firstLog) bool {
-	partial, err := c.inspect(request{log: logName{oldest.stem, oldest.number - 1}.String(), start: firstPosition})
+	partial, err := c.inspect(request{log: logName{oldest.stem, oldest.number - 1}.String(), start: FirstPosition})
 	return err == nil && partial.finished && partial.place.format.ServerID == oldest.format.ServerID
 }
 
@@ -139,13 +139,12 @@ type firstLog struct {
 
 var errSeenEnough = errors.New("the first log is known")
 
-func (f *firstLog) Event(event *decode.Event, _ uint64) error {
-	if !announces(event) {
+func (f *firstLog) Event(event *decode.Event, at Location) error {
+	if at.Announces == "" {
 		f.format = event.Header
 		return errSeenEnough
 	}
-	rotate, _ := event.Rotate() // The dump has parsed it once.
-	f.logName, _ = parseLogName(string(rotate.Name))
+	f.logName, _ = parseLogName(at.Announces)
 	return nil
 }
 
@@ -154,7 +153,7 @@ func (*firstLog) Flush() error { return nil }
 // oldestLog asks by a dump, because SHOW BINARY LOGS needs another privilege.
 func (c *Client) oldestLog() (*firstLog, error) {
 	first := &firstLog{}
-	if err := c.newDump(request{start: firstPosition, toLastLog: true}, first).run(); err != nil && !errors.Is(err, errSeenEnough) {
+	if err := c.newDump(request{start: FirstPosition, toLastLog: true}, first).run(); err != nil && !errors.Is(err, errSeenEnough) {
 		return nil, err
 	}
 	return first, nil

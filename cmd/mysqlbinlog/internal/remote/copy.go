@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"syscall"
 
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/report"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 )
 
@@ -55,16 +55,15 @@ type copier struct {
 	rewritten   []byte
 }
 
-func (c *copier) Event(event *decode.Event, _ uint64) (err error) {
+func (c *copier) Event(event *decode.Event, at Location) (err error) {
 	switch {
-	case announces(event):
-		rotate, _ := event.Rotate() // The dump has parsed it once.
-		c.log = string(rotate.Name)
+	case at.Announces != "":
+		c.log = at.Announces
 		return nil
 	case event.Type == decode.FormatEvent && c.log != "":
 		err = c.create()
 	case c.file == nil:
-		err = InvalidEvent()
+		err = invalidEvent()
 	}
 	if err != nil {
 		return err
@@ -126,8 +125,8 @@ func (c *copier) create() error {
 func (c *copier) open(path string, flags int) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|flags, fs.FileMode(c.tool.CopyMode))
 	if err != nil {
-		c.notice("%s: Can't create/write to file '%s' %s", c.config.Program, path, c.systemError(err))
-		return fmt.Errorf(c.tool.CreateFailed, path)
+		return errors.Join(&report.SystemError{What: "Can't create/write to file '" + path + "'", Err: err},
+			fmt.Errorf(c.tool.CreateFailed, path))
 	}
 	c.file = file
 	c.out.Reset(file)
@@ -193,12 +192,6 @@ func (c *copier) writeError(err error) error {
 	_ = c.file.Close() // The write's error is the one to report.
 	c.file = nil
 	c.out.Reset(nil)
-	c.notice("%s: Error writing file '%s' %s", c.config.Program, path, c.systemError(err))
-	return fmt.Errorf("Could not write into log file '%s'", path)
-}
-
-func (c *copier) systemError(err error) string {
-	number, _ := errors.AsType[syscall.Errno](err)
-	text := number.Error()
-	return fmt.Sprintf("("+c.config.Compat.CommandLine().Errno+")", int(number), strings.ToUpper(text[:1])+text[1:])
+	return errors.Join(&report.SystemError{What: "Error writing file '" + path + "'", Err: err},
+		fmt.Errorf("Could not write into log file '%s'", path))
 }

@@ -11,21 +11,30 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 )
 
-// firstPosition is where the first event of a log starts.
-const firstPosition = uint64(len(decode.Magic))
+// FirstPosition is where the first event of a log starts.
+const FirstPosition = uint64(len(decode.Magic))
+
+// Location is where an event of a dump comes from.
+type Location struct {
+	// Label is the position that the reference prints and selects by.
+	Label uint64
+	// Start and End are the offsets in the server's file.
+	Start, End uint64
+	// Announces names the log that follows, if the event is the Rotate that
+	// the server makes up to say so.
+	Announces string
+}
 
 // Sink takes the events of a dump. An error of its own ends the dump, and is
 // returned unchanged.
 type Sink interface {
-	// Event takes an event that is valid until it returns, with the position
-	// that the reference prints for it.
-	Event(event *decode.Event, position uint64) error
+	// Event takes an event that is valid until it returns.
+	Event(event *decode.Event, at Location) error
 	// Flush is called before a wait for the server.
 	Flush() error
 }
 
-// InvalidEvent is the reference's error for an event that it cannot parse.
-func InvalidEvent() error { return unusable("Found invalid event in binary log") }
+func invalidEvent() error { return unusable("Found invalid event in binary log") }
 
 func unusable(reason string) error {
 	return errors.New("Could not construct log event object: " + reason)
@@ -139,7 +148,7 @@ func (d *dump) receive(raw []byte) error {
 	}
 	event, err := decode.NewEvent(raw, d.event.Format)
 	if err != nil {
-		return InvalidEvent()
+		return invalidEvent()
 	}
 	if d.event = event; d.verifies(header.Type) && !event.ChecksumMatches() {
 		return unusable("Event crc check failed! Most likely there is event corruption.")
@@ -157,11 +166,11 @@ func (d *dump) receive(raw []byte) error {
 	return d.deliver(&d.event)
 }
 
-// verifies reports whether to check an event's checksum. With --raw the
-// reference checks only what it parses; a backup that asks for more gets it.
+// verifies reports whether to check the checksum of an event that is only
+// copied. The reference checks just those that it parses.
 func (d *dump) verifies(t decode.EventType) bool {
 	r := &d.config.Remote
-	return d.config.Input.VerifyChecksum && (!r.Raw || r.Reconnect || t == decode.FormatEvent || t == decode.RotateEvent)
+	return d.config.Input.VerifyChecksum && r.Raw && (r.Reconnect || t == decode.FormatEvent || t == decode.RotateEvent)
 }
 
 func (d *dump) heartbeat() error {
@@ -183,7 +192,8 @@ func (d *dump) caughtUp() {
 
 // deliver labels an event as the reference does, oddities included.
 func (d *dump) deliver(event *decode.Event) error {
-	label, size := d.label, uint64(len(event.Raw))
+	size := uint64(len(event.Raw))
+	at := Location{Label: d.label, Start: d.place.offset, End: d.place.offset}
 	switch {
 	case announces(event):
 		if !d.toLastLog && d.place.log != d.log {
@@ -193,18 +203,19 @@ func (d *dump) deliver(event *decode.Event) error {
 			return nil
 		}
 		if d.tool.PositionRestarts {
-			label = d.start
+			at.Label = d.start
 		}
-		size = 0
+		at.Announces, size = d.place.log, 0
 	case event.Type == decode.FormatEvent:
-		if label != firstPosition {
+		if at.Start, at.End = FirstPosition, FirstPosition+size; at.Label != FirstPosition {
 			size = 0
 		}
-	default:
+	case positioned(event.Header):
+		at.Start, at.End = d.place.passedEnd-size, d.place.passedEnd
 		d.retry.reset()
 	}
-	d.label = label + size
-	if err := d.sink.Event(event, label); err != nil {
+	d.label = at.Label + size
+	if err := d.sink.Event(event, at); err != nil {
 		return &link.HookError{Err: err}
 	}
 	return nil

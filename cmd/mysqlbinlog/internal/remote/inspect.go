@@ -34,7 +34,7 @@ func (c *Client) inspect(r request) (*partialCopy, error) {
 		p.size = info.Size()
 		err = p.read(c.rewrites)
 	}
-	exact := r.start == firstPosition && !c.skipsEvents() && !c.rewrites(decode.QueryEvent)
+	exact := r.start == FirstPosition && !c.skipsEvents() && !c.rewrites(decode.QueryEvent)
 	if err == nil && exact && p.place.anchored() && p.place.offset != uint64(p.sound) {
 		err = errors.New("it lacks events of the log, so another command made it")
 	}
@@ -104,7 +104,7 @@ type fileEvents struct {
 
 // open reads up to the end of the format event, and reports whether it is whole.
 func (f *fileEvents) open() (whole bool, err error) {
-	head, err := f.in.Peek(int(min(f.left, int64(firstPosition)+decode.HeaderSize)))
+	head, err := f.in.Peek(int(min(f.left, int64(FirstPosition)+decode.HeaderSize)))
 	if err != nil {
 		return false, err
 	}

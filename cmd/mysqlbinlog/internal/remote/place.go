@@ -41,6 +41,8 @@ type place struct {
 	log string
 	// offset is where the last event that was passed on ends in the server's file.
 	offset uint64
+	// passedEnd is the same, but is not reset by the Rotate that ends a log.
+	passedEnd uint64
 	// anchor is the last event that starts where a dump can: below 4 GiB.
 	anchor      mark
 	anchorStart uint64
@@ -105,7 +107,7 @@ func (p *place) admit(event *decode.Event) (fresh bool, err error) {
 func (p *place) enter(announcement *decode.Event) error {
 	rotate, err := announcement.Rotate()
 	if err != nil {
-		return InvalidEvent()
+		return invalidEvent()
 	}
 	if !p.opening {
 		if p.behind() {
@@ -126,7 +128,7 @@ func (p *place) enter(announcement *decode.Event) error {
 }
 
 func (p *place) moveTo(log []byte, before *decode.Format) {
-	*p = place{log: string(log), offset: firstPosition, reached: firstPosition, later: true, checksums: before.Checksums}
+	*p = place{log: string(log), offset: FirstPosition, reached: FirstPosition, passedEnd: p.passedEnd, later: true, checksums: before.Checksums}
 }
 
 // checkFormat compares what the server leaves alone when it repeats a format event.
@@ -158,7 +160,7 @@ func (p *place) admitPositioned(event *decode.Event) (fresh bool, err error) {
 		// This log is whole, and may be purged before we connect again.
 		rotate, err := event.Rotate()
 		if err != nil {
-			return false, InvalidEvent()
+			return false, invalidEvent()
 		}
 		p.moveTo(rotate.Name, event.Format)
 	}
@@ -168,6 +170,7 @@ func (p *place) admitPositioned(event *decode.Event) (fresh bool, err error) {
 // pass records a positioned event as passed on.
 func (p *place) pass(event mark) {
 	p.offset = advance(p.offset, event.EndPosition)
+	p.passedEnd = p.offset
 	if start := p.offset - uint64(event.Size); start <= math.MaxUint32 {
 		p.anchor, p.anchorStart = event, start
 	}
