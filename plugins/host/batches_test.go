@@ -105,7 +105,7 @@ func TestPackingDoesNotAllocate(t *testing.T) {
 		return func() {
 			for range 2000 {
 				for i := range list {
-					if err := r.Event(&list[i], 10, 20, Selected); err != nil {
+					if err := r.Event(&Item{Event: &list[i]}); err != nil {
 						t.Fatal(err)
 					}
 				}

@@ -127,7 +127,7 @@ func (tr *trial) feed(event *decode.Event, verdict Verdict) error {
 	if tr.position++; event.Type == decode.FormatEvent {
 		tr.position = 4
 	}
-	return tr.run.Event(event, tr.position, tr.position+1, verdict)
+	return tr.run.Event(&Item{Event: event, Start: tr.position, End: tr.position + 1, Verdict: verdict})
 }
 
 func (tr *trial) feedAll(events ...decode.Event) {

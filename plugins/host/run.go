@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/gtid"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/internal/wire"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk/pluginv1"
@@ -59,6 +60,9 @@ type Run struct {
 	prepared map[string]bool
 	awaited  int
 	inflated []byte
+	// sourceText is the latest GTID up to its number.
+	source     gtid.Source
+	sourceText []byte
 }
 
 // Open checks the options and starts the plugin's one run.

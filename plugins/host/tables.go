@@ -2,6 +2,7 @@ package host
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
@@ -34,30 +35,45 @@ type sentMap struct {
 
 type tableMap struct {
 	event decode.Event
-	// The rest is filled when its rows are first selected.
+	// The rest is filled by the time that its rows are first selected.
 	sentMap
 	version uint64
 	epoch   int
 	index   uint32
 }
 
-func tableMemory(event *decode.Event, columns int) int { return 512 + 4*len(event.Raw) + 320*columns }
+const columnMemory = 320
 
-func (c *tableCache) add(event *decode.Event) error {
+func tableMemory(event *decode.Event, columns int) int {
+	return 512 + 4*len(event.Raw) + columnMemory*columns
+}
+
+func (c *tableCache) add(item *Item) error {
+	var parsed *decode.TableMap
+	if item.Parsed != nil && item.Parsed.TableMap != nil {
+		parsed = item.Parsed.TableMap
+		if known := c.byID[parsed.ID]; known != nil && known.parsed == parsed {
+			return nil
+		}
+	}
+	event := item.Event
 	id, _, _, err := event.TableName()
 	if err != nil {
 		return err
 	}
 	if known := c.byID[id]; known != nil && bytes.Equal(known.event.Body(), event.Body()) {
+		known.parsed = cmp.Or(parsed, known.parsed)
 		return nil
 	}
 	if c.byID == nil {
 		c.byID = make(map[uint64]*tableMap)
 	}
-	added := &tableMap{event: *event}
+	added := &tableMap{event: *event, sentMap: sentMap{parsed: parsed}}
 	added.event.Raw = bytes.Clone(event.Raw)
 	c.byID[id] = added
-	c.held += tableMemory(event, 0)
+	if c.held += tableMemory(event, 0); parsed != nil {
+		c.held += columnMemory * len(parsed.Columns)
+	}
 	return nil
 }
 
@@ -78,7 +94,7 @@ func (c *tableCache) announce(id uint64, p *packer) (index uint32, err error) {
 		if m.parsed, err = m.event.TableMap(); err != nil {
 			return 0, err
 		}
-		c.held += tableMemory(&m.event, len(m.parsed.Columns))
+		c.held += columnMemory * len(m.parsed.Columns)
 	}
 	if version := c.resolver.Version(); m.table == nil || m.version != version {
 		if table := c.resolver.Resolve(m.parsed); table != m.table {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/internal/wire"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
 )
@@ -26,31 +27,43 @@ func (e *EventError) Error() string {
 
 func (e *EventError) Unwrap() error { return e.Err }
 
-// maxXALength is more than the text of any XA id.
-const maxXALength = 300
-
-// step is an event on its way in.
-type step struct {
+// Item is an event on its way in.
+type Item struct {
 	*decode.Event
-	place   wire.Place
-	verdict Verdict
+	// Start and End are its offsets in its file.
+	Start, End uint64
+	Verdict    Verdict
+	// Parsed saves the host from parsing the event again. It may be nil.
+	Parsed *Parsed
 }
 
-func (s *step) selected() bool { return s.verdict <= Marker }
+// Parsed has, in the field for the event's type, what its method returns. A
+// TableMap must stay the same pointer for as long as the map does.
+type Parsed struct {
+	GTID     *decode.GTID
+	Query    *decode.Query
+	Rows     *decode.Rows
+	TableMap *decode.TableMap
+}
 
-// Event takes the next event, which lies from position to end in its file.
-func (r *Run) Event(event *decode.Event, position, end uint64, verdict Verdict) error {
-	s := step{event, wire.Place{Time: event.Timestamp, ServerID: event.ServerID, Position: position, EndPosition: end}, verdict}
-	if verdict == AfterRange && r.tx.opening != AfterRange {
+func (s *Item) selected() bool { return s.Verdict <= Marker }
+
+func (s *Item) place() wire.Place {
+	return wire.Place{Time: s.Timestamp, ServerID: s.ServerID, Position: s.Start, EndPosition: s.End}
+}
+
+// Event takes the next event.
+func (r *Run) Event(s *Item) error {
+	if s.Verdict == AfterRange && r.tx.opening != AfterRange {
 		r.stopInside()
 	}
-	if err := r.take(&s); err != nil {
-		return &EventError{filepath.Base(r.nextLog.path), position, event.Type, err}
+	if err := r.take(s); err != nil {
+		return &EventError{filepath.Base(r.nextLog.path), s.Start, s.Type, err}
 	}
 	return r.err
 }
 
-func (r *Run) take(s *step) error {
+func (r *Run) take(s *Item) error {
 	switch t := s.Type; {
 	case t == decode.FormatEvent:
 		// A transaction goes on past a relay log's own format event, and past one
@@ -66,7 +79,7 @@ func (r *Run) take(s *step) error {
 		return r.takeRows(s)
 	case t == decode.TableMapEvent:
 		r.join(s, true)
-		return r.tables.add(s.Event)
+		return r.tables.add(s)
 	case t == decode.QueryEvent || t == decode.ExecuteLoadEvent:
 		return r.takeQuery(s)
 	case t == decode.XidEvent:
@@ -82,27 +95,28 @@ func (r *Run) take(s *step) error {
 	}
 }
 
-func (r *Run) takeRare(s *step) error {
+func (r *Run) takeRare(s *Item) error {
 	switch s.Type {
 	case decode.MariaGTIDEvent:
 		return r.takeMariaGTID(s)
 	case decode.RowsQueryEvent, decode.AnnotateRowsEvent:
 		sql, err := s.RowsQuery()
 		r.join(s, true)
-		r.query.sql, r.query.place = append(r.query.sql[:0], sql...), s.place
+		r.query.sql, r.query.place = append(r.query.sql[:0], sql...), s.place()
 		r.query.current, r.query.sent, r.query.inBatch = true, false, false
 		return err
 	case decode.XAPrepareEvent:
 		return r.takeXAPrepare(s)
 	case decode.IntvarEvent, decode.RandEvent, decode.UserVarEvent, decode.BeginLoadEvent, decode.AppendBlockEvent, decode.DeleteFileEvent:
 		if r.join(s, false); s.selected() {
-			r.hold(wire.KindContext, s.Event, &s.place)
+			r.hold(wire.KindContext, s.Event, &r.tx.last)
 		}
 	case decode.IncidentEvent:
-		if s.verdict == Filtered {
-			s.verdict = Selected // what was lost may be what the filter looks for
+		incident := *s
+		if s.Verdict == Filtered {
+			incident.Verdict = Selected // what was lost may be what the filter looks for
 		}
-		r.takeStatement(s, wire.KindIncident)
+		r.takeStatement(&incident, wire.KindIncident)
 	default:
 		if s.Type.Inflated() != 0 {
 			plain, err := s.Inflate(r.inflated)
@@ -110,7 +124,7 @@ func (r *Run) takeRare(s *step) error {
 				return err
 			}
 			r.inflated = plain.Raw
-			return r.take(&step{&plain, s.place, s.verdict})
+			return r.take(&Item{Event: new(plain), Start: s.Start, End: s.End, Verdict: s.Verdict})
 		}
 		if !s.Type.Known() && s.Flags&decode.FlagIgnorable == 0 && s.selected() {
 			return errors.New("its type is unknown, and it may hold changes")
@@ -120,40 +134,50 @@ func (r *Run) takeRare(s *step) error {
 }
 
 // open starts a transaction at the event.
-func (r *Run) open(s *step) {
+func (r *Run) open(s *Item) {
 	r.abandon(sdk.Unfinished)
-	r.tx = transaction{open: true, opening: s.verdict, first: s.place, last: s.place, Begin: wire.Begin{GTID: r.tx.GTID[:0], XA: r.tx.XA[:0]}}
+	r.tx = transaction{open: true, opening: s.Verdict, first: s.place(), last: s.place(), Begin: wire.Begin{GTID: r.tx.GTID[:0], XA: r.tx.XA[:0]}}
 }
 
 // join adds the event to the open transaction. If there is none, the event
 // opens one, which is cut if such an event needs a BEGIN before it.
-func (r *Run) join(s *step, needsBegin bool) {
+func (r *Run) join(s *Item, needsBegin bool) {
 	if !r.tx.open {
 		r.open(s)
 	}
-	if r.tx.last = s.place; needsBegin && !r.tx.explicit {
+	if r.tx.last = s.place(); needsBegin && !r.tx.explicit {
 		r.tx.explicit, r.tx.cutStart = true, true
 	}
 }
 
 // wanted reports whether a change goes to the plugin, and otherwise notes the gap.
-func (r *Run) wanted(s *step) bool {
-	r.tx.filtered = r.tx.filtered || s.verdict == Filtered
-	r.tx.cutStart = r.tx.cutStart || s.verdict == BeforeRange
+func (r *Run) wanted(s *Item) bool {
+	r.tx.filtered = r.tx.filtered || s.Verdict == Filtered
+	r.tx.cutStart = r.tx.cutStart || s.Verdict == BeforeRange
 	return s.selected()
 }
 
-func (r *Run) takeGTID(s *step) error {
-	id, err := s.GTID()
+func (r *Run) takeGTID(s *Item) error {
+	var own decode.GTID
+	id, err := &own, error(nil)
+	if s.Parsed != nil {
+		id = s.Parsed.GTID
+	} else {
+		own, err = s.GTID()
+	}
 	r.open(s)
 	r.tx.CommitTime, r.tx.OriginalCommitTime = id.ImmediateCommitTime, id.OriginalCommitTime
 	if r.tx.Number = uint64(id.ID.Number); r.tx.Number != 0 {
-		r.tx.GTID = id.ID.Append(r.tx.GTID)
+		if id.ID.Source != r.source || r.sourceText == nil {
+			text := id.ID.Append(nil)
+			r.source, r.sourceText = id.ID.Source, text[:bytes.LastIndexByte(text, ':')+1]
+		}
+		r.tx.GTID = digits.Append(append(r.tx.GTID, r.sourceText...), r.tx.Number)
 	}
 	return err
 }
 
-func (r *Run) takeMariaGTID(s *step) error {
+func (r *Run) takeMariaGTID(s *Item) error {
 	id, err := s.MariaGTID()
 	r.open(s)
 	r.tx.GTID, r.tx.Number, r.tx.explicit = id.ID.Append(r.tx.GTID), id.ID.Sequence, id.Flags&decode.MariaStandalone == 0
@@ -163,18 +187,25 @@ func (r *Run) takeMariaGTID(s *step) error {
 	return err
 }
 
-func (r *Run) takeRows(s *step) error {
+func (r *Run) takeRows(s *Item) error {
+	if s.Parsed != nil {
+		return r.takeParsedRows(s, s.Parsed.Rows)
+	}
 	rows, err := s.Rows()
 	if err != nil {
 		return err
 	}
+	return r.takeParsedRows(s, &rows)
+}
+
+func (r *Run) takeParsedRows(s *Item, rows *decode.Rows) error {
 	if r.join(s, true); len(rows.Data) > 0 && r.wanted(s) {
 		r.enterLog()
 		index, err := r.tables.announce(rows.TableID, &r.packer)
 		if err != nil {
 			return err
 		}
-		r.packRows(index, s.Event, &s.place)
+		r.packRows(index, s.Event, &r.tx.last)
 	}
 	if rows.Flags&decode.RowsEndStatement != 0 {
 		r.query.current = false
@@ -183,11 +214,19 @@ func (r *Run) takeRows(s *step) error {
 	return nil
 }
 
-func (r *Run) takeQuery(s *step) error {
-	query, err := s.Query()
-	if err != nil {
-		return err
+func (r *Run) takeQuery(s *Item) error {
+	if s.Parsed != nil {
+		r.takeParsedQuery(s, s.Parsed.Query)
+		return nil
 	}
+	query, err := s.Query()
+	if err == nil {
+		r.takeParsedQuery(s, &query)
+	}
+	return err
+}
+
+func (r *Run) takeParsedQuery(s *Item, query *decode.Query) {
 	control := query.Control()
 	if (control == decode.Begin || control == decode.XAStart) && r.tx.explicit {
 		r.abandon(sdk.Unfinished)
@@ -212,20 +251,19 @@ func (r *Run) takeQuery(s *step) error {
 		r.settleXA(s, xaID(query.SQL), sdk.RolledBack, sdk.XARolledBack)
 	case decode.Savepoint, decode.RollbackToSavepoint:
 		// These bear on every table, so no filter hides them.
-		if s.verdict <= Filtered {
-			r.hold(wire.KindStatement, s.Event, &s.place)
+		if s.Verdict <= Filtered {
+			r.hold(wire.KindStatement, s.Event, &r.tx.last)
 		}
 	default:
 		// This is how MySQL 8.0.21 and later open a CREATE TABLE … SELECT.
 		r.tx.explicit = r.tx.explicit || bytes.HasPrefix(query.SQL, []byte("CREATE TABLE")) && bytes.HasSuffix(query.SQL, []byte(" START TRANSACTION"))
 		r.takeStatement(s, wire.KindStatement)
 	}
-	return nil
 }
 
-func (r *Run) takeStatement(s *step, kind wire.Kind) {
+func (r *Run) takeStatement(s *Item, kind wire.Kind) {
 	if r.join(s, false); r.wanted(s) {
-		r.packEvent(kind, flag(s.verdict == Marker, wire.Marker), s.Event, &s.place)
+		r.packEvent(kind, flag(s.Verdict == Marker, wire.Marker), s.Event, &r.tx.last)
 	}
 	r.held = r.held[:r.heldSavepoints]
 	if !r.tx.explicit {
@@ -233,58 +271,11 @@ func (r *Run) takeStatement(s *step, kind wire.Kind) {
 	}
 }
 
-// xaID returns the third word of an XA statement. Servers write the id without blanks.
-func xaID(sql []byte) []byte {
-	id := bytes.SplitN(sql, []byte(" "), 4)[2]
-	return id[:min(len(id), maxXALength)]
-}
-
-func (r *Run) takeXAPrepare(s *step) error {
-	prepare, err := s.XAPrepare()
-	if err != nil {
-		return err
-	}
-	if prepare.OnePhase {
-		r.end(s, sdk.Committed, 0)
-		return nil
-	}
-	r.join(s, true)
-	r.tx.XA = prepare.XID.Append(r.tx.XA[:0])
-	unwanted := r.tx.opening <= Marker && !r.tx.cutStart && s.verdict != AfterRange
-	if delivered := r.end(s, sdk.XAPrepared, 0); delivered || unwanted {
-		if delivered && !r.prepared[string(r.tx.XA)] {
-			r.awaited++
-		}
-		r.prepared[string(r.tx.XA)] = delivered
-	}
-	return nil
-}
-
-// settleXA takes an XA COMMIT or XA ROLLBACK, which either ends the open
-// transaction or settles one that was prepared earlier.
-func (r *Run) settleXA(s *step, id []byte, direct, ofPrepared sdk.Outcome) {
-	if r.tx.explicit {
-		r.end(s, direct, 0)
-		return
-	}
-	delivered, known := r.prepared[string(id)]
-	delete(r.prepared, string(id))
-	if delivered {
-		r.awaited--
-	}
-	if delivered || !known && s.selected() {
-		r.tx.XA, r.tx.cutStart, r.tx.outside = append(r.tx.XA[:0], id...), !known, !s.selected()
-		r.enterLog()
-		r.packEnd(ofPrepared, 0)
-	}
-	r.close()
-}
-
 // end closes the transaction at its last event, and reports whether the plugin
 // heard of it. One that never had any changes is passed on for its GTID's sake.
-func (r *Run) end(s *step, outcome sdk.Outcome, xid uint64) (delivered bool) {
+func (r *Run) end(s *Item, outcome sdk.Outcome, xid uint64) (delivered bool) {
 	tx := &r.tx
-	tx.last = s.place
+	tx.last = s.place()
 	delivered = tx.announced || tx.open && tx.explicit && tx.opening <= Marker && s.selected() && !tx.filtered && !tx.cutStart
 	if delivered {
 		r.enterLog()

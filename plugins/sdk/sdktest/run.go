@@ -129,7 +129,9 @@ func (f *feeder) feed(path string, log []byte) error {
 			verdict, f.reason = host.AfterRange, sdk.EndOfRange
 		}
 		end := position + uint64(event.Size)
-		if err := eachInside(&event, func(e *decode.Event) error { return f.run.Event(e, position, end, verdict) }); err != nil {
+		if err := eachInside(&event, func(e *decode.Event) error {
+			return f.run.Event(&host.Item{Event: e, Start: position, End: end, Verdict: verdict})
+		}); err != nil {
 			return err
 		}
 		if position = end; f.trickle {

@@ -29,6 +29,7 @@ type pluginSink struct {
 
 	path, name string
 	inflated   []byte
+	parsed     host.Parsed
 	// stopWatching is set while the input is idle.
 	stopWatching func() bool
 }
@@ -48,29 +49,34 @@ func (s *pluginSink) BeginLog(path string) error {
 
 func (s *pluginSink) Event(item *flow.Item) error {
 	s.wake()
-	event := &item.Event
+	s.parsed = host.Parsed{GTID: &item.GTID, Query: &item.Query, Rows: &item.Rows, TableMap: item.Table}
+	next := host.Item{Event: &item.Event, Start: item.Start, End: item.End, Verdict: pluginVerdicts[item.Verdict], Parsed: &s.parsed}
+	if item.Marker && next.Verdict == host.Selected {
+		next.Verdict = host.Marker
+	}
 	switch {
 	case item.Note == script.NoteUnknown && item.Verdict == flow.Selected:
 		return fmt.Errorf("The event at %d of %s cannot be read, and a format would lose its changes.", item.Start, s.name)
 	case item.Unparsed():
 		return nil
-	case item.Type == decode.FormatEvent && item.Flags&decode.FlagInUse != 0 && !s.app.cfg.Input.ForceIfOpen:
-		return fmt.Errorf("The log '%s' is in use or was not closed properly; --force-if-open reads it anyway.", s.path)
-	case item.Type == decode.RotateEvent && s.app.cfg.Remote.Mode != options.DumpNone:
-		next, _ := item.Rotate() // the intake has checked it
-		return s.BeginLog(string(next.Name))
+	case item.Type == decode.FormatEvent:
+		if item.Flags&decode.FlagInUse != 0 && !s.app.cfg.Input.ForceIfOpen {
+			return fmt.Errorf("The log '%s' is in use or was not closed properly; --force-if-open reads it anyway.", s.path)
+		}
+		s.tables.Observe(next.Event, s.name, item.Start)
+	case item.Type == decode.QueryEvent && item.Control == decode.NotControl:
+		s.tables.Observe(next.Event, s.name, item.Start)
 	case item.Type == decode.CompressedQueryEvent:
 		// If it does not inflate, the host says so.
 		if plain, err := item.Inflate(s.inflated); err == nil {
-			event, s.inflated = new(plain), plain.Raw
+			next.Event, next.Parsed, s.inflated = new(plain), nil, plain.Raw
+			s.tables.Observe(next.Event, s.name, item.Start)
 		}
+	case item.Type == decode.RotateEvent && s.app.cfg.Remote.Mode != options.DumpNone:
+		rotate, _ := item.Rotate() // the intake has checked it
+		return s.BeginLog(string(rotate.Name))
 	}
-	s.tables.Observe(event, s.name, item.Start)
-	verdict := pluginVerdicts[item.Verdict]
-	if item.Marker && verdict == host.Selected {
-		verdict = host.Marker
-	}
-	if err := s.run.Event(event, item.Start, item.End, verdict); err != nil {
+	if err := s.run.Event(&next); err != nil {
 		return s.failure(err)
 	}
 	return nil
