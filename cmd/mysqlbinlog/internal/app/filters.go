@@ -1,7 +1,54 @@
 package app
 
 import (
+	"errors"
+	"io"
+	"os"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/filter"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
 )
 
-func (r *run) withFilters(next flow.Sink) flow.Sink { return next }
+func (r *run) hasMarkers() bool {
+	return r.cfg.Selection.StartMarker != "" || r.cfg.Selection.StopMarker != ""
+}
+
+// withFilters adds the stages of our own selection options.
+func (r *run) withFilters(next flow.Sink) flow.Sink {
+	selection := &r.cfg.Selection
+	chooses := filter.ChoosesChanges(selection)
+	// The plugin host itself passes on only the transactions that have a selected change.
+	if r.cfg.Plugin.Format == "" && (chooses || r.hasMarkers()) {
+		next = filter.NewPrune(next, !chooses)
+	}
+	if chooses {
+		next = filter.NewChanges(next, selection, r.report.Warn)
+	}
+	if r.hasMarkers() {
+		next = filter.NewMarkers(next, selection.StartMarker, selection.StopMarker)
+	}
+	return next
+}
+
+// findMarkers reads files once in advance, so that a stop marker that is not
+// there does not let all that follows it be replayed before the error comes.
+func (r *run) findMarkers() error {
+	if r.cfg.Selection.StopMarker == "" || r.cfg.Remote.Mode != options.DumpNone || r.cfg.Check {
+		return nil
+	}
+	for _, name := range r.cfg.Logs {
+		if info, err := os.Stat(name); name == "-" || err != nil || !info.Mode().IsRegular() {
+			return nil
+		}
+	}
+	cfg := *r.cfg
+	cfg.Strict, cfg.Plugin, cfg.Text.MaxStatementSize = false, options.Plugin{}, 0
+	search := newRun(&cfg, Environment{Stderr: io.Discard})
+	search.include, search.exclude, search.searchOnly = r.include, r.exclude, true
+	// Any other failure is left for the run itself to meet.
+	if err := search.readFiles(); search.sink != nil && (err == nil || errors.Is(err, errStop)) {
+		return search.sink.Close(flow.Ending{})
+	}
+	return nil
+}
