@@ -5,7 +5,9 @@ package app
 import (
 	"errors"
 	"io"
+	"math"
 	"os"
+	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
@@ -51,11 +53,20 @@ func (r *run) execute() error {
 	if r.cfg.Plugin.List || r.cfg.Plugin.Help {
 		return r.describePlugins()
 	}
+	if onlyStdin := slices.Equal(r.cfg.Logs, []string{"-"}); onlyStdin && r.cfg.Selection.StopPosition != math.MaxUint64 && !r.intake.Dialect.OldReader {
+		return errors.New("stop_position not allowed when input is STDIN")
+	}
 	if err := r.parseGTIDs(); err != nil {
 		return err
 	}
 	if r.cfg.Remote.Raw {
 		return r.copyRemote()
+	}
+	if err := r.findMarkers(); err != nil {
+		return err
+	}
+	if r.startProgress(); r.progress != nil {
+		defer r.progress.Close()
 	}
 	defer r.stopPlugin()
 	if err := r.startPlugin(); err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/filter"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/progress"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/report"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/source"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
@@ -32,6 +33,10 @@ type run struct {
 	plugin *pluginSink
 	// log is the file being read, or nil.
 	log *source.Log
+	// progress is nil unless a bar is shown.
+	progress *progress.Bar
+	// searchOnly is set in a run that only looks for markers.
+	searchOnly bool
 
 	// seesAll is set by a stage that learns from unselected events. Files are
 	// then read from their start, and every payload is opened.
@@ -81,6 +86,9 @@ func (r *run) begin(first *decode.Format) error {
 }
 
 func (r *run) beginLog(name string, last bool) error {
+	if r.progress != nil {
+		r.progress.BeginLog()
+	}
 	r.judge.BeginLog(last)
 	return r.sink.BeginLog(name)
 }
@@ -101,6 +109,9 @@ func (r *run) handle(item *flow.Item) error {
 
 // deliver passes on an item that has its verdict.
 func (r *run) deliver(item *flow.Item) error {
+	if r.progress != nil {
+		r.progress.Reach(item.End)
+	}
 	verdict := item.Verdict
 	isPayload := item.Type == decode.PayloadEvent && !item.Unparsed()
 	opens := isPayload && (verdict == flow.Selected || r.seesAll)
@@ -110,7 +121,8 @@ func (r *run) deliver(item *flow.Item) error {
 	if err := r.sink.Event(item); err != nil {
 		return err
 	}
-	if verdict == flow.AfterRange {
+	// A stage may have found the end of the range.
+	if item.Verdict == flow.AfterRange {
 		if r.stopped = true; r.wantsMore == nil || !r.wantsMore() {
 			return errStop
 		}

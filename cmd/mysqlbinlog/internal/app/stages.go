@@ -16,7 +16,7 @@ func (r *run) buildStages() (sink flow.Sink, err error) {
 		}
 	}
 	switch {
-	case r.cfg.Check:
+	case r.cfg.Check, r.searchOnly:
 		sink = flow.Discard{}
 	case r.cfg.Plugin.Format != "":
 		sink, err = r.newPluginSink()
