@@ -108,6 +108,9 @@ func (r *Run) OnFailure(report func(error)) (stop func() bool) {
 	return context.AfterFunc(r.stream.ended, func() { report(r.stream.err) })
 }
 
+// IgnoresColumns reports whether the plugin can do without definitions of columns.
+func (r *Run) IgnoresColumns() bool { return r.stream.opened.GetIgnoresColumns() }
+
 // AwaitsXA reports whether the plugin wants events from after the range.
 func (r *Run) AwaitsXA() bool { return r.followXA && r.awaited > 0 }
 

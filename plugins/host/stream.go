@@ -26,6 +26,8 @@ type stream struct {
 	warn   func(string)
 	// shared is nil unless the plugin has taken the offer.
 	shared *sharedMemory
+	// opened is the end of the answer to Open.
+	opened *pluginv1.Response
 
 	room *semaphore.Weighted
 	open chan openRequest
@@ -63,8 +65,8 @@ func openStream(p *Plugin, open *pluginv1.Open, output io.Writer, warn func(stri
 			return p.streamFault(err)
 		}
 		_ = s.call.Send(&pluginv1.Request{Kind: &pluginv1.Request_Open{Open: open}}) // Recv reports why it failed
-		last, err := s.copyAnswer()
-		if last.GetSharesMemory() && open.SharedMemory != nil {
+		s.opened, err = s.copyAnswer()
+		if s.opened.GetSharesMemory() && open.SharedMemory != nil {
 			s.shared = p.process.shared
 		}
 		return err

@@ -34,6 +34,10 @@ type Session struct {
 	// Location is the user's time zone, in which --start-datetime is read.
 	Location    *time.Location
 	HostVersion string
+
+	// IgnoresColumns is for Open to set if the output does not depend on the
+	// definitions of columns. The user is then not warned of missing or doubtful ones.
+	IgnoresColumns bool
 }
 
 // Handler turns events into output. An error from either method ends the run
@@ -73,7 +77,7 @@ type Worker interface {
 // Ending is what is known only after the last event.
 type Ending struct {
 	Reason Reason
-	// Doubts have been shown to the user as warnings.
+	// Doubts have been shown to the user, unless the Session IgnoresColumns.
 	Doubts []Doubt
 }
 

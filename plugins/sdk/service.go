@@ -47,7 +47,7 @@ func (s *service) Run(stream pluginv1.Format_RunServer) error {
 		defer func() { _ = closer.Close() }() // the outcome has been told by now
 	}
 	host.shared = mapShared(request.GetOpen().GetSharedMemory())
-	if err := stream.Send(&pluginv1.Response{Done: true, SharesMemory: host.shared != nil}); err != nil {
+	if err := stream.Send(&pluginv1.Response{Done: true, SharesMemory: host.shared != nil, IgnoresColumns: session.IgnoresColumns}); err != nil {
 		return err
 	}
 	workers := startPool(handler, session.Location, host)

@@ -47,20 +47,22 @@ class Request(_message.Message):
     def __init__(self, open: _Optional[_Union[Open, _Mapping]] = ..., batch: _Optional[_Union[Batch, _Mapping]] = ..., packed: _Optional[_Union[Packed, _Mapping]] = ..., finish: _Optional[_Union[Finish, _Mapping]] = ...) -> None: ...
 
 class Response(_message.Message):
-    __slots__ = ("output", "warnings", "failure", "done", "shares_memory", "shared_output")
+    __slots__ = ("output", "warnings", "failure", "done", "shares_memory", "shared_output", "ignores_columns")
     OUTPUT_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     FAILURE_FIELD_NUMBER: _ClassVar[int]
     DONE_FIELD_NUMBER: _ClassVar[int]
     SHARES_MEMORY_FIELD_NUMBER: _ClassVar[int]
     SHARED_OUTPUT_FIELD_NUMBER: _ClassVar[int]
+    IGNORES_COLUMNS_FIELD_NUMBER: _ClassVar[int]
     output: bytes
     warnings: _containers.RepeatedScalarFieldContainer[str]
     failure: str
     done: bool
     shares_memory: bool
     shared_output: int
-    def __init__(self, output: _Optional[bytes] = ..., warnings: _Optional[_Iterable[str]] = ..., failure: _Optional[str] = ..., done: bool = ..., shares_memory: bool = ..., shared_output: _Optional[int] = ...) -> None: ...
+    ignores_columns: bool
+    def __init__(self, output: _Optional[bytes] = ..., warnings: _Optional[_Iterable[str]] = ..., failure: _Optional[str] = ..., done: bool = ..., shares_memory: bool = ..., shared_output: _Optional[int] = ..., ignores_columns: bool = ...) -> None: ...
 
 class Open(_message.Message):
     __slots__ = ("options", "logs", "terminal", "width", "time_zone", "time_zone_rules", "host_version", "shared_memory")

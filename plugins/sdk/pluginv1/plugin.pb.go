@@ -631,9 +631,12 @@ type Response struct {
 	// In the answer to Open: the plugin has mapped Open.shared_memory.
 	SharesMemory bool `protobuf:"varint,5,opt,name=shares_memory,json=sharesMemory,proto3" json:"shares_memory,omitempty"`
 	// Takes the place of `output`: so many bytes of the next slot of that memory.
-	SharedOutput  uint32 `protobuf:"varint,6,opt,name=shared_output,json=sharedOutput,proto3" json:"shared_output,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	SharedOutput uint32 `protobuf:"varint,6,opt,name=shared_output,json=sharedOutput,proto3" json:"shared_output,omitempty"`
+	// In the answer to Open: the output does not depend on the definitions of
+	// columns, so the user need not be warned of missing or doubtful ones.
+	IgnoresColumns bool `protobuf:"varint,7,opt,name=ignores_columns,json=ignoresColumns,proto3" json:"ignores_columns,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Response) Reset() {
@@ -706,6 +709,13 @@ func (x *Response) GetSharedOutput() uint32 {
 		return x.SharedOutput
 	}
 	return 0
+}
+
+func (x *Response) GetIgnoresColumns() bool {
+	if x != nil {
+		return x.IgnoresColumns
+	}
+	return false
 }
 
 type Open struct {
@@ -2709,14 +2719,15 @@ const file_plugin_proto_rawDesc = "" +
 	"\x05batch\x18\x02 \x01(\v2\x1c.mysqlbinlog.plugin.v1.BatchH\x00R\x05batch\x127\n" +
 	"\x06packed\x18\x03 \x01(\v2\x1d.mysqlbinlog.plugin.v1.PackedH\x00R\x06packed\x127\n" +
 	"\x06finish\x18\x04 \x01(\v2\x1d.mysqlbinlog.plugin.v1.FinishH\x00R\x06finishB\x06\n" +
-	"\x04kind\"\xb6\x01\n" +
+	"\x04kind\"\xdf\x01\n" +
 	"\bResponse\x12\x16\n" +
 	"\x06output\x18\x01 \x01(\fR\x06output\x12\x1a\n" +
 	"\bwarnings\x18\x02 \x03(\tR\bwarnings\x12\x18\n" +
 	"\afailure\x18\x03 \x01(\tR\afailure\x12\x12\n" +
 	"\x04done\x18\x04 \x01(\bR\x04done\x12#\n" +
 	"\rshares_memory\x18\x05 \x01(\bR\fsharesMemory\x12#\n" +
-	"\rshared_output\x18\x06 \x01(\rR\fsharedOutput\"\xfe\x02\n" +
+	"\rshared_output\x18\x06 \x01(\rR\fsharedOutput\x12'\n" +
+	"\x0fignores_columns\x18\a \x01(\bR\x0eignoresColumns\"\xfe\x02\n" +
 	"\x04Open\x12B\n" +
 	"\aoptions\x18\x01 \x03(\v2(.mysqlbinlog.plugin.v1.Open.OptionsEntryR\aoptions\x12\x12\n" +
 	"\x04logs\x18\x02 \x03(\fR\x04logs\x12\x1a\n" +

@@ -106,7 +106,7 @@ func (r *run) startPlugin() (err error) {
 	s.run, err = s.plugin.Open(host.Settings{Session: r.pluginSession(), Options: r.cfg.Plugin.Options, Tables: s.tables, Output: s, Warn: r.report.Warn})
 	r.cfg.Input.VerifyChecksum, r.intake.VerifyChecksum, r.seesAll = true, true, true
 	if !r.cfg.Remote.StopNever {
-		r.wantsMore = func() bool { return s.run.AwaitsXA() || s.tables.Provisional() }
+		r.wantsMore = func() bool { return s.run.AwaitsXA() || !s.run.IgnoresColumns() && s.tables.Provisional() }
 	}
 	return err
 }
@@ -120,7 +120,12 @@ func (r *run) stopPlugin() {
 }
 
 func (r *run) newResolver() (*schema.Resolver, error) {
-	sources := schema.Options{Files: r.cfg.Plugin.SchemaFiles, Rewrites: r.cfg.Selection.RewriteDB, Warn: r.report.Warn}
+	sources := schema.Options{Files: r.cfg.Plugin.SchemaFiles, Rewrites: r.cfg.Selection.RewriteDB}
+	sources.Warn = func(message string) {
+		if run := r.plugin.run; run == nil || !run.IgnoresColumns() {
+			r.report.Warn(message)
+		}
+	}
 	if r.cfg.Plugin.SchemaFromServer {
 		dialer := link.Dialer{Config: new(*r.cfg), Notices: r.env.Stderr}
 		sources.Connect = func() (schema.Conn, error) {

@@ -9,7 +9,6 @@ import (
 	"syscall"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
-	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/output/script"
@@ -72,9 +71,6 @@ func (s *pluginSink) Event(item *flow.Item) error {
 			next.Event, next.Parsed, s.inflated = new(plain), nil, plain.Raw
 			s.tables.Observe(next.Event, s.name, item.Start)
 		}
-	case item.Type == decode.RotateEvent && s.app.cfg.Remote.Mode != options.DumpNone:
-		rotate, _ := item.Rotate() // the intake has checked it
-		return s.BeginLog(string(rotate.Name))
 	}
 	if err := s.run.Event(&next); err != nil {
 		return s.failure(err)
