@@ -38,7 +38,7 @@ func feedLongStatement(tr *trial) (want []string) {
 		if tr.feed(&rows, Selected) != nil {
 			return want
 		}
-		want = append(want, fmt.Sprintf("insert kinds | a %d #4 v0 70000 true", tr.position))
+		want = append(want, fmt.Sprintf("insert kinds | a %d #4 v0 70000 true%s", tr.position, word(len(want) == 1, "new")))
 	}
 	return want
 }

@@ -62,6 +62,7 @@ func (t *tracer) Handle(e *sdk.Event, out *sdk.Output) error {
 		fmt.Fprintf(out, " | %s %d #%d", e.Log.Name, e.Position, tx.Number)
 		if e.Rows != nil {
 			fmt.Fprintf(out, " %s %d %v", e.Rows.Table.Source, len(e.Rows.Query), e.Raw.ChecksumMatches())
+			fmt.Fprint(out, word(e.Rows.NewQuery, "new"))
 		}
 	}
 	if e.Position == t.failAt {

@@ -22,7 +22,9 @@ type Rows struct {
 	// Logged has the event's flags, and says which columns its images hold.
 	Logged decode.Rows
 	// Query is the SQL that caused the changes, where the server logged it.
-	Query []byte
+	// NewQuery marks the first Rows that arrive with it.
+	Query    []byte
+	NewQuery bool
 
 	// Before and After are the current row, with a cell for each column. An
 	// insert has no Before, and a delete no After.

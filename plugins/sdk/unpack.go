@@ -96,6 +96,8 @@ type unpacker struct {
 	transaction Transaction
 	rows        Rows
 	statement   Statement
+	// newQuery is set between a query record and the rows after it.
+	newQuery bool
 	// memos has an entry for each table map of the epoch.
 	memos []*any
 	epoch int
@@ -151,7 +153,7 @@ func (u *unpacker) read(b *batch, record *wire.Record) error {
 	case wire.KindBegin:
 		return u.readBegin(record)
 	case wire.KindQuery:
-		b.query = record.Payload
+		b.query, u.newQuery = record.Payload, true
 	case wire.KindRows:
 		return u.readRows(b, record)
 	case wire.KindStatement:
@@ -222,6 +224,7 @@ func (u *unpacker) readRows(b *batch, record *wire.Record) (err error) {
 	if record.Flags&wire.HasQuery != 0 {
 		r.Query = b.query
 	}
+	r.NewQuery, u.newQuery = u.newQuery, false
 	r.start()
 	u.event.Rows = r
 	return nil
