@@ -28,6 +28,7 @@ race: export CGO_ENABLED := 1
 race:
 	go build -race -pgo=off -o bin/race/mysqlbinlog ./cmd/mysqlbinlog
 	go test -race -vet=off ./output/...
+	GORACE=atexit_sleep_ms=0 go test -race -vet=off ./plugins/host
 	MYSQLBINLOG_TEST_BINARY='$(CURDIR)/bin/race/mysqlbinlog' CGO_ENABLED=0 \
 		go test -count=1 -vet=off -run=OneWorkerAndMany ./compat-tests/recorded ./compat-tests/files
 
@@ -35,6 +36,7 @@ lint:
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "gofmt would change: $$unformatted"; exit 1; }
 	go vet ./...
 	golangci-lint run ./...
+	cd plugins/examples/python && flake8 && mypy pycsv.py
 
 # Only to see that it compiles, so without the optimiser.
 cross:

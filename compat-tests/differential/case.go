@@ -146,6 +146,10 @@ const inputPrefix = "input."
 func (c Case) stage(t harness.T, command harness.Command, dir string) harness.Command {
 	t.Helper()
 	command = command.In(dir).WithEnv("TMPDIR=.").With(c.Options...)
+	if c.Version == harness.MySQL57 {
+		// Its warning about a newer collation names the directory that it was installed in.
+		command = command.With("--character-sets-dir=/charsets")
+	}
 	if c.TZ != "" {
 		command = command.WithEnv("TZ=" + c.TZ)
 	}
