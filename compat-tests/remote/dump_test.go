@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -38,17 +39,17 @@ func expand(t *testing.T, s *harness.Server) *strings.Replacer {
 
 var commonDumps = []string{
 	"-R #1", "-R -vv #2", "-R #3", "-R #4", "-R #5", "-R -t #1", "-R -t -v #4", "-R #2 #3 #1", "-R -t #4 #5",
-	"-R ''", "-R -t ''", "-R ./#2", "-R nope", "-R #3 nope #4", "-R -H #3", "-R -s -t #2", "-R -c -t #1",
+	"-R ''", "-R -t ''", "-R ./#2", "-R nope", "-R #3 nope #4", "-R -s -t #2", "-R -c -t #1",
 	"-R -j EARLY #2", "-R -j MIDDLE -v -t #2", "-R -j LATE #2 #3", "-R -j 9999999 #2", "-R -j EARLY -o 3 -t #2",
 	"-R --stop-position=LATE #2", "-R --stop-position=LATE -t #1", "-R --stop-position=MIDDLE #1 #2",
 	"-R --stop-never --stop-position=LATE --stop-never-slave-server-id=50 #2",
-	"-R -t -d other #1", "-R -t --rewrite-db=other->another #3", "-R -t --server-id=9 #3", "-R -t -D --set-charset=latin1 #4",
+	"-R -t -d other #1", "-R -t --server-id=9 #3", "-R -t -D --set-charset=latin1 #4",
 	"-R -t --start-datetime=2023-11-14~22:13:30 #1", "-R -t --stop-datetime=2023-11-14~22:13:30 #1",
 	"-R -t --base64-output=decode-rows -v #2", "-R --base64-output=never #2", "-R -r dir/out.sql #3",
 
 	"-R --raw #2", "-R --raw -t #1", "-R --raw #5 #3", "-R --raw -t -r dir/ #3", "-R --raw -r dir/copy- #3", "-R --raw -r nowhere/ #3",
 	"-R --raw -j MIDDLE -t #2", "-R --raw -j EARLY #2 #3", "-R --raw ''", "-R --raw -t ''", "-R --raw nope", "-R --raw -c -t #2",
-	"-R --raw -t --rewrite-db=other->another #3", "-R --raw -o 3 --server-id=9 --start-datetime=2030-01-01~0:0:0 #2",
+	"-R --raw -o 3 --server-id=9 --start-datetime=2030-01-01~0:0:0 #2",
 	"-R --raw -d other --stop-position=300 --stop-datetime=2001-01-01~0:0:0 #2",
 }
 
@@ -60,8 +61,11 @@ var mysqlDumps = []string{
 	"BYGTID --raw -t --exclude-gtids=UUID:1-9 #1", "BYGTID --raw -t --exclude-gtids=UUID:1-11 ''", "BYGTID --raw -j EARLY #2",
 }
 
+// The 5.7 tool crashes on these.
+var crashingDumps = []string{"-R -H #3", "-R -H -t #3 #4", "-R -t --rewrite-db=other->another #3", "-R --raw --rewrite-db=other->another #3"}
+
 var newerDumps = []string{
-	"--read-from-remote-source=BINLOG-DUMP-GTIDS -t #3", "-R -H -t #3", "-R -t --require-row-format #2", "-R --print-table-metadata #2",
+	"--read-from-remote-source=BINLOG-DUMP-GTIDS -t #3", "-R -t --require-row-format #2", "-R --require-row-format #2 #3", "-R --print-table-metadata #2",
 }
 
 var taggedDumps = []string{"BYGTID --exclude-gtids=UUID:tag:1 #5", "BYGTID --raw --exclude-gtids=UUID:tag:1 #5"}
@@ -75,7 +79,7 @@ var mariaDBDumps = []string{
 func TestDumpsEqualTheReferences(t *testing.T) {
 	t.Parallel()
 	mysql := slices.Concat(commonDumps, mysqlDumps)
-	newer := slices.Concat(mysql, newerDumps)
+	newer := slices.Concat(mysql, crashingDumps, newerDumps)
 	for _, c := range []struct {
 		tool, server harness.Version
 		lines        []string
@@ -84,7 +88,7 @@ func TestDumpsEqualTheReferences(t *testing.T) {
 		{harness.MySQL84, harness.MySQL84, slices.Concat(newer, taggedDumps)},
 		{harness.MySQL80, harness.MySQL57, newer},
 		{harness.MySQL57, harness.MySQL57, mysql},
-		{harness.MariaDB, harness.MariaDB, slices.Concat(commonDumps, mariaDBDumps)},
+		{harness.MariaDB, harness.MariaDB, slices.Concat(commonDumps, crashingDumps, mariaDBDumps)},
 		{harness.MySQL97, harness.MySQL80, []string{"-R -t -vv #1", "BYGTID --raw -t --exclude-gtids=UUID:1-9 #1"}},
 		{harness.MySQL97, harness.MySQL96, []string{"-R -t -vv #1", "BYGTID --raw -t --exclude-gtids=UUID:1-9 #1"}},
 		// Each of these tools refuses the server.
@@ -125,6 +129,23 @@ func TestRandomOptionsEqualTheReference(t *testing.T) {
 			}
 		}
 		base.with(words(names.Replace(line + pick("#2", "#2 #3", "#2 #5")))...).same(t)
+	}
+}
+
+// No two builds of zstd compress alike, so the copies are compared by what they hold.
+func TestRawRewritesInsideCompressedTransactions(t *testing.T) {
+	t.Parallel()
+	s := archive(t, harness.MySQL84)
+	both := standIn(t, harness.MySQL97, s.SocketArgs()...).with("-R", "--raw", "--rewrite-db=other->another", "binlog.000005")
+	sizes := regexp.MustCompile(`(?m)^# at \d+$|CRC32 \w+ \tTransaction_Payload\s+payload_size=\d+`)
+	contents := func(c harness.Command) []byte {
+		dir := t.TempDir()
+		c.In(dir).Output(t)
+		return sizes.ReplaceAll(harness.Reference(t, harness.MySQL97, "-c", "-v", "binlog.000005").In(dir).Output(t), nil)
+	}
+	want := contents(both.reference)
+	if diff := harness.DiffBytes("the copy", want, contents(both.ours)); diff != "" || !strings.Contains(string(want), "UPDATE `another`") {
+		t.Errorf("%s\n%s", diff, want)
 	}
 }
 

@@ -56,9 +56,11 @@ func archive(t *testing.T, v harness.Version) *harness.Server {
 		shop := g.Schema("shop", 3)
 		const flush = "; SET timestamp=DEFAULT; FLUSH BINARY LOGS;\n"
 		s.Exec(t, shop.Create()+g.Fill(shop, 3)+"DO 1"+flush+g.Changes(shop, 8)+"DO 1"+flush)
+		// The 5.7 tool prints user variables from a buffer that it has since reused.
+		value := map[bool]string{true: "'x'", false: "@v"}[v == harness.MySQL57]
 		s.Exec(t, `SET binlog_format=STATEMENT; CREATE DATABASE other; USE other;
 			CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, v TEXT);
-			SET @v='x'; INSERT INTO t (v) VALUES (@v), (RAND())`+flush+"DO 1"+flush)
+			SET @v='x'; INSERT INTO t (v) VALUES (`+value+`), (RAND())`+flush+"DO 1"+flush)
 		var newer string
 		if v.AtLeast(harness.MySQL84) {
 			newer = "SET gtid_next='AUTOMATIC:tag'; DELETE FROM other.t LIMIT 1; SET binlog_transaction_compression=ON;"

@@ -132,8 +132,8 @@ func TestFaultsEqualTheReference(t *testing.T) {
 		}
 	}
 	for _, tool := range append(harness.References(), harness.MariaDB) {
-		for _, kind := range []byte{16, 99} {
-			turns, both := conversation(rotate, format, event(kind, 0, "junk")), standIn(t, tool, "-f")
+		for _, kind := range []byte{26, 99} {
+			turns, both := conversation(rotate, format, event(kind, 0, "just junk")), standIn(t, tool, "-f")
 			if tool == harness.MariaDB {
 				turns = slices.Insert(turns, 3, packets(1, okPacket))
 			}

@@ -44,10 +44,14 @@ type Remote struct {
 	// ShortEvent and WrongSize describe an event that does not fit its packet.
 	ShortEvent, WrongSize string
 
+	// DumpsFirstRotateOddly gives the Rotate before the first format event the
+	// hex dump of an event whose header has an unknown length.
+	DumpsFirstRotateOddly bool
+
 	// RewritesCopies applies --rewrite-db to the files of --raw.
 	RewritesCopies bool
-	// CopyMode holds the permissions of the files of --raw.
-	CopyMode uint32
+	// FileMode holds the permissions of the files of --raw and --result-file.
+	FileMode uint32
 	// CreateFailed is the format for a copy that cannot be created.
 	CreateFailed string
 }
@@ -55,23 +59,24 @@ type Remote struct {
 // Remote returns the tool's behaviour towards a server.
 func (n Name) Remote() Remote {
 	r := Remote{
-		DefaultSocket:       "/tmp/mysql.sock",
-		ServerNoun:          "MySQL server",
-		ErrorNamesPort:      true,
-		TLSErrorPrefix:      "SSL connection error: ",
-		NoTLS:               "SSL is required but the server doesn't support it",
-		FIPSDeprecated:      n == MySQL84 || n == MySQL97,
-		ServerVersions:      []string{"5", "8", "9"},
-		UnknownVersion:      "Server reported unrecognized MySQL version '%s'.",
-		VersionQueryFailed:  "Query failed: %w",
-		ChecksumQueryFailed: "Could not notify source server about checksum awareness.Server returned '%w'",
-		Preamble:            []string{"SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE'"},
-		PositionRestarts:    true,
-		ShortEvent:          "binlog truncated in the middle of event; consider out of disk space",
-		WrongSize:           "corrupted data in log event",
-		RewritesCopies:      true,
-		CopyMode:            0o640,
-		CreateFailed:        "Could not create log file '%s'",
+		DefaultSocket:         "/tmp/mysql.sock",
+		ServerNoun:            "MySQL server",
+		ErrorNamesPort:        true,
+		TLSErrorPrefix:        "SSL connection error: ",
+		NoTLS:                 "SSL is required but the server doesn't support it",
+		FIPSDeprecated:        n == MySQL84 || n == MySQL97,
+		ServerVersions:        []string{"5", "8", "9"},
+		UnknownVersion:        "Server reported unrecognized MySQL version '%s'.",
+		VersionQueryFailed:    "Query failed: %w",
+		ChecksumQueryFailed:   "Could not notify source server about checksum awareness.Server returned '%w'",
+		Preamble:              []string{"SET @master_binlog_checksum = 'NONE', @source_binlog_checksum = 'NONE'"},
+		PositionRestarts:      true,
+		ShortEvent:            "binlog truncated in the middle of event; consider out of disk space",
+		WrongSize:             "corrupted data in log event",
+		DumpsFirstRotateOddly: true,
+		RewritesCopies:        true,
+		FileMode:              0o640,
+		CreateFailed:          "Could not create log file '%s'",
 	}
 	if n == MySQL57 || n == MariaDB {
 		r.ErrorNamesPort = false
@@ -105,7 +110,8 @@ func (r *Remote) asMariaDB() {
 	r.Preamble = append(r.Preamble, "SET @mariadb_slave_capability=4")
 	r.AsksForAnnotations = true
 	r.PositionRestarts = false
+	r.DumpsFirstRotateOddly = false
 	r.RewritesCopies = false
-	r.CopyMode = 0o666
+	r.FileMode = 0o666
 	r.CreateFailed = "Could not create output log file: %s"
 }

@@ -77,6 +77,9 @@ func (r *renderer) hexdump(out *ordered.Output, record *script.Record) {
 			data = data[size:]
 		}
 		dst, offset = append(dst, '\n'), offset+decode.HeaderSize
+	} else {
+		// An oddity of the reference: it leaves out the end in place of the header.
+		data = data[:len(data)-decode.HeaderSize]
 	}
 	for ; len(data) > 0; offset += hexdumpWidth {
 		line := data[:min(len(data), hexdumpWidth)]

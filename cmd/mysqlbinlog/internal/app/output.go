@@ -11,8 +11,6 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/report"
 )
 
-const resultFileMode = 0o640
-
 // openOutput points the run's output at stdout or at --result-file.
 func (r *run) openOutput() (closeOutput func() error, err error) {
 	name := r.cfg.ResultFile
@@ -26,7 +24,7 @@ func (r *run) openOutput() (closeOutput func() error, err error) {
 	if input := r.inputAt(name); input != "" {
 		return nil, fmt.Errorf("--result-file '%s' is the input '%s', which it would destroy.", name, input)
 	}
-	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, resultFileMode)
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, os.FileMode(r.cfg.Compat.Remote().FileMode))
 	if err != nil {
 		return nil, errors.Join(&report.SystemError{What: "Can't create/write to file '" + name + "'", Err: err},
 			fmt.Errorf("Could not create log file '%s'", name))

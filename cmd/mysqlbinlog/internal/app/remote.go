@@ -40,53 +40,93 @@ func (r *run) readRemote() error {
 	if err := r.begin(nil); err != nil {
 		return err
 	}
-	return r.eachRemoteLog(func(name string, start uint64, last bool) error {
-		feed := &remoteFeed{run: r, log: name, asFiles: r.cfg.Plugin.Format != "" || r.cfg.Check}
-		if feed.asFiles && r.seesAll {
-			feed.rangeStart, start = start, remote.FirstPosition
-		}
-		err := r.beginLog(name, last)
-		if err == nil {
-			err = client.Dump(name, start, feed)
-		}
-		if r.stopped && r.wantsMore != nil && r.wantsMore() && errors.Is(err, errStop) {
-			err = nil
-		}
-		if endErr := r.sink.EndLog(); err == nil || errors.Is(err, errStop) && endErr != nil {
-			return endErr
-		}
-		return err
-	})
+	feed := &remoteFeed{run: r, client: client, asFiles: r.cfg.Plugin.Format != "" || r.cfg.Check}
+	return r.eachRemoteLog(feed.read)
 }
 
-// remoteFeed takes the events of a dump through the stages of a run.
+// remoteFeed takes the events of dumps through the stages of a run.
 type remoteFeed struct {
 	*run
-	item flow.Item
-	// asFiles presents the dump as the files that it comes from. The
-	// reference's text treats it as one log, with made-up events in between.
+	client *remote.Client
+	item   flow.Item
+	// asFiles presents a dump as the files that it comes from. The reference's
+	// text treats it as one log, with made-up events in between.
 	asFiles bool
-	log     string
+	// requested is the name that the dump asked for; inLog says that the sink has begun a log.
+	requested string
+	inLog     bool
 	// rangeStart is the start position, while the events before it are read too.
 	rangeStart uint64
-	seen       bool
+	sawFormat  bool
+}
+
+func (f *remoteFeed) read(name string, start uint64, last bool) (err error) {
+	f.judge.BeginLog(last)
+	f.requested, f.rangeStart = name, 0
+	if !f.asFiles {
+		err = f.enter(name)
+	} else if f.seesAll {
+		f.rangeStart, start = start, remote.FirstPosition
+	}
+	if err == nil {
+		err = f.client.Dump(name, start, f)
+	}
+	if errors.Is(err, errStop) && f.wantsMore != nil && f.wantsMore() {
+		err = nil
+	}
+	if endErr := f.leave(); err == nil || errors.Is(err, errStop) && endErr != nil {
+		return endErr
+	}
+	return err
+}
+
+func (f *remoteFeed) enter(log string) error {
+	if f.inLog {
+		f.rangeStart = 0
+	}
+	if err := f.leave(); err != nil {
+		return err
+	}
+	f.inLog = true
+	return f.sink.BeginLog(log)
+}
+
+func (f *remoteFeed) leave() error {
+	if !f.inLog {
+		return nil
+	}
+	f.inLog = false
+	return f.sink.EndLog()
 }
 
 func (f *remoteFeed) Flush() error { return f.sink.Flush() }
 
 func (f *remoteFeed) Event(event *decode.Event, at remote.Location) error {
-	if f.asFiles && at.Announces != "" {
+	switch {
+	case at.Announces != "" && f.asFiles:
 		return f.enter(at.Announces)
+	case at.Announces != "" && f.cfg.Selection.RequireRowFormat:
+		// An oddity of the reference, which makes the option useless with --to-last-log.
+		return errors.New("Unexpected event being evaluated under --require-row-format.")
+	case !f.inLog:
+		if err := f.enter(f.requested); err != nil {
+			return err
+		}
 	}
 	item := &f.item
 	item.Position, item.Start, item.End = at.Label, at.Start, at.End
 	if err := f.intake.Parse(item, event.Raw, event.Format); err != nil {
 		return fmt.Errorf("Could not construct log event object: %w", err)
 	}
-	if event.Type == decode.FormatEvent {
-		item.Format = event.Format // The one that the next events carry.
-	} else if at.Start < f.rangeStart {
+	switch {
+	case event.Type == decode.FormatEvent:
+		item.Format, f.sawFormat = event.Format, true // The one that the next events carry.
+	case at.Start < f.rangeStart:
 		return f.passOver(item)
+	case !f.sawFormat && at.Announces != "" && f.cfg.Compat.Remote().DumpsFirstRotateOddly:
+		unknown := *item.Format
+		unknown.HeaderLength = 0
+		item.Format = &unknown
 	}
 	return f.handle(item)
 }
@@ -97,18 +137,4 @@ func (f *remoteFeed) passOver(item *flow.Item) error {
 	}
 	item.Verdict = flow.BeforeRange
 	return f.deliver(item)
-}
-
-func (f *remoteFeed) enter(log string) error {
-	if f.seen {
-		f.rangeStart = 0
-	}
-	if f.seen = true; log == f.log {
-		return nil
-	}
-	f.log = log
-	if err := f.sink.EndLog(); err != nil {
-		return err
-	}
-	return f.sink.BeginLog(log)
 }

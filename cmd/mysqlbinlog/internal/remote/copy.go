@@ -52,7 +52,6 @@ type copier struct {
 	out  *bufio.Writer
 	// replaceable is a copy that was found to hold no more than a format event.
 	replaceable string
-	rewritten   []byte
 }
 
 func (c *copier) Event(event *decode.Event, at Location) (err error) {
@@ -68,40 +67,18 @@ func (c *copier) Event(event *decode.Event, at Location) (err error) {
 	if err != nil {
 		return err
 	}
-	raw := event.Raw
-	if c.rewrites(event.Type) {
-		if raw, err = c.rewrite(event); err != nil {
-			return errors.New("Got a fatal error while applying rewrite db filter.")
-		}
+	raw, err := c.rewrite(event)
+	if err != nil {
+		return errors.New("Got a fatal error while applying rewrite db filter.")
+	}
+	if raw == nil {
+		raw = event.Raw
 	}
 	_, err = c.out.Write(raw)
 	return c.writeError(err)
 }
 
 func (c *copier) Flush() error { return c.writeError(c.out.Flush()) }
-
-func (c *Client) rewrites(t decode.EventType) bool {
-	return len(c.config.Selection.RewriteDB) > 0 && c.tool.RewritesCopies &&
-		(t == decode.TableMapEvent || t == decode.QueryEvent || t == decode.ExecuteLoadEvent)
-}
-
-func (c *copier) rewrite(event *decode.Event) (raw []byte, err error) {
-	var database []byte
-	if event.Type == decode.TableMapEvent {
-		_, database, _, err = event.TableName()
-	} else {
-		var query decode.Query
-		query, err = event.Query()
-		database = query.Database
-	}
-	name, renamed := c.config.Selection.RewriteDB[string(database)]
-	if err != nil || !renamed {
-		return event.Raw, err
-	}
-	edited, err := event.WithDatabase(c.rewritten, name)
-	c.rewritten = edited.Raw
-	return edited.Raw, err
-}
 
 func (c *copier) create() error {
 	if err := c.finish(); err != nil {
@@ -123,7 +100,7 @@ func (c *copier) create() error {
 }
 
 func (c *copier) open(path string, flags int) error {
-	file, err := os.OpenFile(path, os.O_WRONLY|flags, fs.FileMode(c.tool.CopyMode))
+	file, err := os.OpenFile(path, os.O_WRONLY|flags, fs.FileMode(c.tool.FileMode))
 	if err != nil {
 		return errors.Join(&report.SystemError{What: "Can't create/write to file '" + path + "'", Err: err},
 			fmt.Errorf(c.tool.CreateFailed, path))

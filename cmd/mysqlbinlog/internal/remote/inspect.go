@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/remote/link"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 )
 
@@ -53,7 +54,7 @@ func (p *partialCopy) read(rewritten func(decode.EventType) bool) error {
 		return err
 	}
 	defer file.Close()
-	events := &fileEvents{in: bufio.NewReaderSize(file, copyBufferSize), left: p.size}
+	events := &eventReader{in: bufio.NewReaderSize(file, copyBufferSize), left: p.size}
 	if whole, err := events.open(); !whole {
 		return err
 	}
@@ -94,8 +95,8 @@ func (p *partialCopy) readEnd(file io.ReaderAt, format *decode.Format) bool {
 	return false
 }
 
-// fileEvents reads the events of a file up to the first that is cut or damaged.
-type fileEvents struct {
+// eventReader reads the events of a file or a payload up to the first that is cut or damaged.
+type eventReader struct {
 	in    *bufio.Reader
 	left  int64
 	event decode.Event
@@ -103,7 +104,7 @@ type fileEvents struct {
 }
 
 // open reads up to the end of the format event, and reports whether it is whole.
-func (f *fileEvents) open() (whole bool, err error) {
+func (f *eventReader) open() (whole bool, err error) {
 	head, err := f.in.Peek(int(min(f.left, int64(FirstPosition)+decode.HeaderSize)))
 	if err != nil {
 		return false, err
@@ -129,7 +130,7 @@ func (f *fileEvents) open() (whole bool, err error) {
 	return false, errNotALog
 }
 
-func (f *fileEvents) next() bool {
+func (f *eventReader) next() bool {
 	if f.left < decode.HeaderSize {
 		return false
 	}
@@ -138,7 +139,7 @@ func (f *fileEvents) next() bool {
 		return false
 	}
 	size := int64(decode.ParseHeader(head).Size)
-	if size > f.left {
+	if size > min(f.left, link.MaxPayload) {
 		return false
 	}
 	raw := slices.Grow(f.event.Raw[:0], int(size))[:size]

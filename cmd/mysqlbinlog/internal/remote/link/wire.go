@@ -13,8 +13,8 @@ const (
 	packetHeaderSize = 4
 	// fullPacket is the length of a packet whose payload goes on in the next.
 	fullPacket = mysql.MaxPayloadLen
-	// maxPayload is above the largest max_allowed_packet of any server.
-	maxPayload = 1<<30 + 1<<20
+	// MaxPayload is above the largest max_allowed_packet of any server.
+	MaxPayload = 1<<30 + 1<<20
 	bufferSize = 256 << 10
 )
 
@@ -61,7 +61,7 @@ func (w *wire) read() ([]byte, error) {
 
 func (w *wire) join(first []byte) ([]byte, error) {
 	parts := [][]byte{slices.Clone(first)}
-	for size := len(first); size <= maxPayload; size += fullPacket {
+	for size := len(first); size <= MaxPayload; size += fullPacket {
 		part, err := w.readPacket(true)
 		if err != nil {
 			return nil, err
