@@ -99,11 +99,6 @@ type LoadBlock struct {
 
 // LoadBlock parses a BeginLoadEvent, an AppendBlockEvent or a DeleteFileEvent.
 func (e *Event) LoadBlock() (LoadBlock, error) {
-	id := cursor.New(e.Body())
-	c := e.afterPostHeader()
-	block := LoadBlock{FileID: id.Uint32(), Data: c.Rest()}
-	if id.Failed() {
-		c.Fail()
-	}
-	return result(block, &c)
+	c := cursor.New(e.Body())
+	return result(LoadBlock{c.Uint32(), c.Rest()}, &c)
 }

@@ -147,6 +147,15 @@ func take[T any](list *[]T) (first Optional[T]) {
 	return first
 }
 
+// MetadataType is the type that decides which optional metadata a column has.
+// It differs from Type only where the parameters of a CHAR are damaged.
+func (col *Column) MetadataType() ColumnType {
+	if realType := ColumnType(col.Meta >> 8); col.LoggedType == TypeString && realType != TypeEnum && realType != TypeSet {
+		return TypeString
+	}
+	return col.Type
+}
+
 // describe hands the lists out to the columns. It works on a copy of m.
 func (m Metadata) describe(columns []Column, mariaDB bool) {
 	var texts, labelled int
@@ -156,7 +165,7 @@ func (m Metadata) describe(columns []Column, mariaDB bool) {
 		visible := take(&m.Visible)
 		col.Invisible = visible.Set && !visible.Value
 		hasCollation := false
-		switch col.Type {
+		switch col.MetadataType() {
 		case TypeTiny, TypeShort, TypeInt24, TypeLong, TypeLongLong, TypeYear, TypeFloat, TypeDouble, TypeDecimal, TypeOldDecimal:
 			col.Unsigned = take(&m.Unsigned)
 		case TypeString, TypeVarchar, TypeVarString, TypeBlob, TypeVarcharCompressed, TypeBlobCompressed:

@@ -66,7 +66,7 @@ func UnpackTime(packed int64) Temporal {
 func UnpackDatetime(packed int64) Temporal {
 	t := UnpackTime(packed)
 	date := uint32(uint64(max(packed, -packed)) >> 41)
-	t.Year, t.Month, t.Day, t.Hour = date>>5/13, date>>5%13, date&31, t.Hour&31
+	t.Negative, t.Year, t.Month, t.Day, t.Hour = false, date>>5/13, date>>5%13, date&31, t.Hour&31
 	return t
 }
 

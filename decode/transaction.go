@@ -26,9 +26,12 @@ type GTID struct {
 	ImmediateCommitTime, OriginalCommitTime uint64
 	// Length is the size of the transaction's events with this one, or 0.
 	Length uint64
-	// The server versions are 0 before MySQL 8.0.14.
+	// The server versions are 0 before MySQL 8.0, and UndefinedServerVersion before 8.0.14.
 	ImmediateServerVersion, OriginalServerVersion uint32
 }
+
+// UndefinedServerVersion is what servers use for a version that was not logged.
+const UndefinedServerVersion = 999999
 
 const (
 	gtidMayHaveStatements = 1
@@ -71,6 +74,7 @@ func (g *GTID) readPlain(c *cursor.Cursor) {
 		g.Length = c.Packed()
 	}
 	if c.Len() < 4 {
+		g.ImmediateServerVersion, g.OriginalServerVersion = UndefinedServerVersion, UndefinedServerVersion
 		return
 	}
 	version := c.Uint32()

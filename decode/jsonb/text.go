@@ -99,7 +99,7 @@ func (v *Value) appendOpaque(dst []byte) ([]byte, error) {
 		dst = append(digits.Append(append(dst, `"base64:type`...), uint64(v.SQLType)), ':')
 		data := v.Data
 		for ; len(data) > base64LineBytes; data = data[base64LineBytes:] {
-			dst = append(base64.StdEncoding.AppendEncode(dst, data[:base64LineBytes]), '\n')
+			dst = append(base64.StdEncoding.AppendEncode(dst, data[:base64LineBytes]), `\n`...)
 		}
 		return append(base64.StdEncoding.AppendEncode(dst, data), '"'), nil
 	}

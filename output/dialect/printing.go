@@ -11,6 +11,8 @@ type Printing struct {
 
 	// CommitTimes adds times, lengths and server versions to GTID events.
 	CommitTimes bool
+	// GTIDTags reads the tags in a set of previous GTIDs.
+	GTIDTags bool
 	// Session80 is the session variables that came with MySQL 8.0, a query's
 	// Xid, and the mask for the sql_mode bits that 8.0 dropped.
 	Session80 bool
@@ -50,7 +52,7 @@ func (n Name) Printing() Printing {
 	p := Printing{
 		OpeningComment: true, Replica: "replica", HexdumpPad: '0',
 		HexdumpTitle: "# Position  Timestamp   Type   Source ID        Size      Source Pos    Flags \n",
-		CommitTimes:  true, Session80: true, UTF8: "utf8mb3", Collations80: true,
+		CommitTimes:  true, GTIDTags: true, Session80: true, UTF8: "utf8mb3", Collations80: true,
 		BeginLoadName: "Begin_load_query_log_event",
 		PayloadMark:   ".", RowFlags: 0x0f, ListsRowFlags: true, NamesV1Rows: true, InvisibleKeys: true, Rows80: true,
 	}
@@ -58,7 +60,7 @@ func (n Name) Printing() Printing {
 	case MySQL97:
 		p.CascadeTriggers, p.EscapesRowsQuery, p.RowFlags, p.Vectors = true, true, 0x1f, true
 	case MySQL80:
-		p.PayloadMark, p.ListsRowFlags = "!", false
+		p.PayloadMark, p.ListsRowFlags, p.GTIDTags = "!", false, false
 	case MySQL57, MariaDB:
 		p = Printing{
 			Replica: "slave", HexdumpPad: ' ', UTF8: "utf8",

@@ -17,6 +17,9 @@ type Reading struct {
 	// StaleChecksums leaves an event's checksum as it was when it renames its
 	// database, and verifies it afterwards.
 	StaleChecksums bool
+	// PlainHeaders refuses the queries of a log whose headers are longer than
+	// 19 bytes, as only patched servers wrote them.
+	PlainHeaders bool
 	// GTIDTags and NewGTIDGrammar say how the options that take GTID sets are read.
 	GTIDTags, NewGTIDGrammar bool
 	// StrictEvents refuses an empty Rows_query and a user variable of no known type.
@@ -31,9 +34,9 @@ func (n Name) Reading() Reading {
 	case MariaDB:
 		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, MariaDBEvents: true}
 	case MySQL80:
-		return Reading{LastEvent: decode.PayloadEvent, ExcusesOpenLog: true, StrictEvents: true}
+		return Reading{LastEvent: decode.PayloadEvent, ExcusesOpenLog: true, StrictEvents: true, PlainHeaders: true}
 	default:
-		return Reading{LastEvent: decode.TaggedGTIDEvent, StrictEvents: true, GTIDTags: true, NewGTIDGrammar: n != MySQL84}
+		return Reading{LastEvent: decode.TaggedGTIDEvent, StrictEvents: true, PlainHeaders: true, GTIDTags: true, NewGTIDGrammar: n != MySQL84}
 	}
 }
 

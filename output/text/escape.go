@@ -37,12 +37,10 @@ func NewEscapes(named, letters string, hex bool) *Escapes {
 var (
 	valueEscapes    = sync.OnceValue(func() *Escapes { return NewEscapes("\b\t\n\f\r'\\", `btnfr'\`, true) })
 	oldValueEscapes = sync.OnceValue(func() *Escapes { return NewEscapes("", "", true) })
-	pathEscapes     = sync.OnceValue(func() *Escapes { return NewEscapes("\x00\b\t\n\r'\\", `0btnr'\`, false) })
-	labelEscapes    = pathEscapes
-	nameEscapes     = sync.OnceValue(func() *Escapes { return NewEscapes("\x00\b\t\n\r\\", `0btnr\`, false) })
+	literalEscapes  = sync.OnceValue(func() *Escapes { return NewEscapes("\x00\b\t\n\r'\\", `0btnr'\`, false) })
 	commentEscapes  = sync.OnceValue(func() *Escapes {
-		escapes := *nameEscapes()
-		escapes['\n'] = "\n# "
+		escapes := *literalEscapes()
+		escapes['\n'], escapes['\''] = "\n# ", ""
 		return &escapes
 	})
 )

@@ -72,10 +72,7 @@ func (r *renderer) appendCommitTime(dst []byte, microseconds uint64) []byte {
 }
 
 func (r *renderer) previousGTIDs(out *ordered.Output, record *script.Record) {
-	set, err := record.PreviousGTIDs()
-	if err != nil {
-		return
-	}
+	set, _ := record.PreviousGTIDs()
 	dst := append(r.title(out, record, "\tPrevious-GTIDs\n"), "# "...)
 	if set.Empty() {
 		dst = append(dst, "[empty]"...)

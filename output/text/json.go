@@ -28,7 +28,7 @@ func (r *renderer) jsonText(out *ordered.Output, document *jsonb.Value) (text []
 		return nil, false
 	}
 	if text[0] == '"' {
-		text = text[1 : len(text)-1]
+		text = bytes.ReplaceAll(text[1:len(text)-1], []byte(`\n`), []byte("\n"))
 	}
 	return text, true
 }

@@ -83,7 +83,7 @@ func LocalLoadSQL(query *decode.Query, path string) string {
 	var sql strings.Builder
 	sql.Write(query.SQL[:query.Load.NameStart])
 	sql.WriteString(" LOCAL INFILE '")
-	sql.Write(appendEscaped(nil, []byte(path), pathEscapes()))
+	sql.Write(appendEscaped(nil, []byte(path), literalEscapes()))
 	sql.WriteString("'")
 	// LOCAL implies IGNORE.
 	if query.Load.Duplicates == decode.DuplicatesReplace {

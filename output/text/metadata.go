@@ -15,7 +15,10 @@ func hasInvisibleKey(table *decode.TableMap) bool { return table.Flags&tableHasI
 func (r *renderer) appendColumns(dst []byte, table *decode.TableMap) []byte {
 	dst = append(dst, "# Columns("...)
 	for i := range table.Columns {
-		col := &table.Columns[i]
+		col := new(table.Columns[i])
+		if col.Type = col.MetadataType(); col.Type == decode.TypeString {
+			col.Length = int(col.Meta>>4&0x300^0x300) + int(col.Meta&0xff)
+		}
 		generatedKey := i == 0 && hasInvisibleKey(table)
 		if i < len(table.Metadata.Names) {
 			dst = append(appendQuotedName(dst, col.Name), ' ')
@@ -40,7 +43,7 @@ func (r *renderer) appendColumns(dst []byte, table *decode.TableMap) []byte {
 }
 
 func appendQuotedName(dst []byte, name string) []byte {
-	return append(appendEscaped(append(dst, '`'), []byte(strings.ReplaceAll(name, "`", "``")), nameEscapes()), '`')
+	return append(appendEscaped(append(dst, '`'), []byte(strings.ReplaceAll(name, "`", "``")), literalEscapes()), '`')
 }
 
 func (r *renderer) appendAttributes(dst []byte, col *decode.Column) []byte {
@@ -56,7 +59,7 @@ func (r *renderer) appendAttributes(dst []byte, col *decode.Column) []byte {
 		if i == 0 {
 			separator = "('"
 		}
-		dst = append(appendEscaped(append(dst, separator...), []byte(label), labelEscapes()), '\'')
+		dst = append(appendEscaped(append(dst, separator...), []byte(label), literalEscapes()), '\'')
 	}
 	if len(col.Labels) > 0 {
 		dst = append(dst, ')')

@@ -22,8 +22,8 @@ func hasVector(table *decode.TableMap) bool {
 }
 
 // withoutVectors reads a table map as the tools before MySQL 9.0 do. They give
-// a VECTOR no parameters, which shifts those of later columns, and they stop at
-// its field of the optional metadata: oddities that show in what they print.
+// a VECTOR no parameters, which shifts those of later columns, and they take
+// its dimensions for further fields of the optional metadata: oddities that show in what they print.
 func withoutVectors(record *script.Record) *decode.TableMap {
 	table := record.Table
 	if !hasVector(table) {
@@ -37,7 +37,7 @@ func withoutVectors(record *script.Record) *decode.TableMap {
 	_, rest = cutSized(rest)
 	for rest = rest[min(len(rest), (len(types)+7)/8):]; len(rest) > 0; _, rest = cutSized(rest[1:]) {
 		if rest[0] == vectorDimensionsField {
-			clear(rest)
+			clear(rest[1:min(2, len(rest))])
 		}
 	}
 	misread, err := event.TableMap()

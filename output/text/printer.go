@@ -7,6 +7,7 @@ package text
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -41,9 +42,11 @@ type Options struct {
 	// CharsetsDir is only named, in a warning.
 	CharsetsDir string
 
-	// Warn takes a warning, and Complain a message that the reference prints
-	// under its own name. They are called in order, one at a time.
+	// Warn takes a warning, Complain a message that the reference prints under
+	// its own name, and Report an error that does not end the run. They are
+	// called in order, one at a time.
 	Warn, Complain func(message string)
+	Report         func(error)
 }
 
 // Printer prints one run's events.
@@ -241,6 +244,12 @@ func (p *Printer) printPreviousGTIDs(record *script.Record) {
 		p.warn("The option --database has been used. It may filter parts of transactions, but will include the GTIDs " +
 			"in any case. If you want to exclude or include transactions, you should use the options --exclude-gtids or " +
 			"--include-gtids, respectively, instead.")
+	}
+	if set, err := record.PreviousGTIDs(); err != nil || set.HasTags() && !p.options.Dialect.GTIDTags {
+		if p.printMark(record.Position); p.out.Flush() == nil {
+			p.options.Report(errors.New("Malformed GTID_set encoding."))
+		}
+		return
 	}
 	p.out.Print(record)
 }

@@ -90,6 +90,11 @@ func (r *renderer) image(out *ordered.Output, l *layout, image *image, data []by
 			dst, ok = r.appendRefusal(dst, col, rest, whole), false
 			break
 		}
+		if col.Type == decode.TypeJSON && !r.Dialect.Rows80 {
+			// 5.7 reads only two bytes of the length, and takes the rest of a long value for more columns.
+			value = value[:uint16(len(value))]
+			following = rest[int(col.Meta)+len(value):]
+		}
 		if changes {
 			dst = r.appendJSONChanges(out, dst, value, i+1)
 		} else if dst, ok = r.appendValue(out, dst, col, value); !ok {

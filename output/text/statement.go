@@ -32,7 +32,7 @@ func (p *Printer) printStatementPart(record *script.Record, origin script.Origin
 		if p.options.Verbose > 0 {
 			p.tables[record.Table.ID] = record.Table
 		}
-		if p.options.Dialect.InvisibleKeys && p.serverVersion >= firstWithInvisibleKeys {
+		if p.options.Dialect.InvisibleKeys && p.serverVersion >= firstWithInvisibleKeys && p.serverVersion != decode.UndefinedServerVersion {
 			record.Note = noteInvisibleKeys
 		}
 	}

@@ -52,7 +52,10 @@ var errStop = errors.New("the end of the range")
 func (r *run) configureIntake() {
 	r.intake.Dialect = r.cfg.Compat.Reading()
 	r.intake.VerifyChecksum = r.cfg.Input.VerifyChecksum
-	r.intake.Dialect.StaleChecksums = r.intake.Dialect.StaleChecksums && r.cfg.Plugin.Format == ""
+	if r.cfg.Plugin.Format != "" {
+		// These oddities are copied only for the sake of the text.
+		r.intake.Dialect.StaleChecksums, r.intake.Dialect.PlainHeaders = false, false
+	}
 	r.intake.VerifyRewritten = r.intake.Dialect.StaleChecksums && r.cfg.Input.VerifyChecksum && len(r.cfg.Selection.RewriteDB) > 0
 	r.intake.ForceRead = r.cfg.Input.ForceRead
 	r.intake.RewriteDB = r.cfg.Selection.RewriteDB

@@ -45,7 +45,7 @@ func (r *run) newTextSink() (flow.Sink, error) {
 		DisableLogBin: t.DisableLogBin, Idempotent: t.Idempotent, Charset: t.Charset,
 		RequireRowFormat: selection.RequireRowFormat, SkipGTIDs: selection.SkipGTIDs, ByDatabase: selection.Database != nil,
 		RefuseOpenLogs: !r.cfg.Input.ForceIfOpen, LoadDir: dir, CharsetsDir: t.CharsetsDir,
-		Warn: r.report.Warn, Complain: r.report.Complain,
+		Warn: r.report.Warn, Complain: r.report.Complain, Report: r.report.Error,
 	})}, nil
 }
 

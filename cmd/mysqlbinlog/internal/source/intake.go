@@ -76,6 +76,9 @@ func (in *Intake) Accept(item *flow.Item) bool {
 func (in *Intake) parseBody(item *flow.Item) (err error) {
 	switch t := item.Type; {
 	case t == decode.QueryEvent || t == decode.ExecuteLoadEvent:
+		if in.Dialect.PlainHeaders && item.Format.HeaderLength != decode.HeaderSize {
+			return decode.ErrMalformed
+		}
 		if item.Query, err = item.Event.Query(); err != nil {
 			return err
 		}
