@@ -40,9 +40,6 @@ func TestRandomTables(t *testing.T) {
 				}
 				t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					g := randomsql.New(seed, s.Version)
-					if full {
-						g.Without = randomsql.RareCharsets
-					}
 					schema := g.Schema("random", 8)
 					agreeFromAllSources(t, s, schema.Create(), g.Fill(schema, 2), "random")
 				})

@@ -2,6 +2,7 @@ package schema_test
 
 import (
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -45,8 +46,12 @@ const driftTables = freshDatabase + "CREATE TABLE t (a INT, b INT, e ENUM('x', '
 
 // A definition from either side of a change is right for the rows that get it, or the user is told.
 func TestDriftIsNeverSilent(t *testing.T) {
-	for _, version := range []harness.Version{harness.MySQL57, harness.MySQL84, harness.MariaDB} {
-		for _, drift := range drifts {
+	// Each change gets 8.4, whose table maps show signs and character sets, or a
+	// server whose maps do not. A larger scale gives it all three.
+	releases := []harness.Version{harness.MySQL84, harness.MySQL57, harness.MariaDB}
+	for turn := range min(harness.Scale(1), len(releases)) {
+		for i, drift := range drifts {
+			version := releases[(i+turn)%len(releases)]
 			t.Run(string(version)+"/"+drift.name, func(t *testing.T) {
 				s := harness.Shared(t, version)
 				created := s.Record(t, driftTables)
@@ -190,5 +195,27 @@ func TestServerThatIgnoresCase(t *testing.T) {
 	}
 	if r := probe(t, older, log); r.Tables[0].Rejected == "" {
 		t.Errorf("an outdated file gave %s", meaning(r.Tables[0]))
+	}
+}
+
+func TestDoubtFromBeyondTheRange(t *testing.T) {
+	s := harness.Shared(t, harness.MySQL84)
+	s.Exec(t, driftTables)
+	rows, later := s.Record(t, insert), s.Record(t, "ALTER TABLE drift.t MODIFY b INT FIRST")
+	r := probe(t, fromServer(s, "--stop-position=4", rows, later)...)
+	if len(r.Doubts) != 1 || !strings.Contains(r.stderr, "Names or values of `drift`.`t` may be wrong") {
+		t.Errorf("got %v\n%s", r.Doubts, r.stderr)
+	}
+}
+
+func TestDDLBeforeTheRangeOrFilteredOutCounts(t *testing.T) {
+	s := harness.Shared(t, harness.MySQL84)
+	log := s.Record(t, driftTables+"USE mysql; ALTER TABLE drift.t CHANGE a n INT;"+insert)
+	events := s.Query(t, "SHOW BINLOG EVENTS IN '"+filepath.Base(log)+"'")
+	begin := slices.IndexFunc(events, func(event []string) bool { return event[5] == "BEGIN" })
+	for _, option := range []string{"--start-position=" + events[begin-1][1], "--database=drift", "--operation=insert"} {
+		if r := probe(t, option, log); r.Tables[0].Columns[0].Name != "n" || r.stderr != "" {
+			t.Errorf("%s: got %s\n%s", option, meaning(r.Tables[0]), r.stderr)
+		}
 	}
 }

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/charset"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
 )
@@ -138,7 +140,8 @@ func labelList(column *sdk.Column) string {
 	escaper := strings.NewReplacer("'", "''", `\`, `\\`, "\x00", `\0`, "\n", `\n`, "\r", `\r`)
 	quoted := make([]string, len(column.Labels))
 	for i, label := range column.Labels {
-		if text, converted := ToUTF8(column.LabelCharset, []byte(label)); converted {
+		text, converted := charset.ByName(column.LabelCharset).ToUTF8([]byte(label))
+		if converted || column.LabelCharset == binary && utf8.ValidString(text) {
 			quoted[i] = "'" + escaper.Replace(text) + "'"
 		} else {
 			quoted[i] = fmt.Sprintf("x'%x'", label)

@@ -44,6 +44,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 		"clean":          sample(),
 		"CRLF":           strings.ReplaceAll(sample(), "\n", "\r\n"),
 		"CR":             strings.ReplaceAll(sample(), "\n", "\r"),
+		"pasted":         strings.NewReplacer(" int", "\u00a0int", "-- it", "--\u00a0it", "\nCREATE T", "\n\u00a0CREATE\u00a0T").Replace(sample()),
 		"mark":           "\ufeff" + sample(),
 		"PowerShell":     inUTF16(t, unicode.LittleEndian, unicode.UseBOM),
 		"big-endian":     inUTF16(t, unicode.BigEndian, unicode.UseBOM),

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/schema/ddl"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/charset"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/host/logmeta"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
@@ -91,21 +93,21 @@ func isHashed(t *ddl.Table, index ddl.Index) bool {
 
 const maxCharSize = 4
 
-func charSize(charset string) int {
-	if charset == "" {
+func charSize(name string) int {
+	if name == "" {
 		return maxCharSize
 	}
-	return collation.Collation{Charset: charset}.MaxCharSize()
+	return collation.Collation{Charset: name}.MaxCharSize()
 }
 
 // columnDifference completes a sentence about the column, or is empty if it fits.
 func columnDifference(c *ddl.Column, logged *decode.Column) string {
-	charset := encodingOf(logged.Collation, false).Charset
+	stored := encodingOf(logged.Collation, false).Charset
 	switch {
 	case logged.Name != "" && !strings.EqualFold(logged.Name, c.Name):
 		return "is named " + quoteIdentifier(logged.Name) + " in the log"
-	case c.HasCharset() && c.Charset != "" && charset != "" && c.Charset != charset:
-		return fmt.Sprintf("has the character set %s where the log has %s", c.Charset, charset)
+	case c.HasCharset() && c.Charset != "" && stored != "" && c.Charset != stored:
+		return fmt.Sprintf("has the character set %s where the log has %s", c.Charset, stored)
 	case !typeFits(c, logged):
 		return fmt.Sprintf("is %s where the log has %s", declaredType(c), loggedType(logged))
 	case logged.Unsigned.Set && logged.Type != decode.TypeYear && logged.Unsigned.Value != c.Unsigned:
@@ -114,7 +116,7 @@ func columnDifference(c *ddl.Column, logged *decode.Column) string {
 		return "is NOT NULL but may be NULL in the log"
 	case !c.NotNull && !logged.Nullable && c.Type != "timestamp":
 		return "may be NULL but is NOT NULL in the log"
-	case logged.Labels != nil && !labelsFit(c, logged.Labels, charset):
+	case logged.Labels != nil && !labelsFit(c, logged.Labels, charset.ByName(stored)):
 		return "has other labels in the log"
 	}
 	return ""
@@ -189,22 +191,19 @@ func typeFits(c *ddl.Column, logged *decode.Column) bool {
 
 func lengthFits(c *ddl.Column, logged *decode.Column) bool {
 	bytes, characters := logmeta.ValueBytes(logged), c.SizeOr(0, 1)
-	charset := c.Charset
-	if charset == "" {
-		charset = encodingOf(logged.Collation, false).Charset
-	}
-	if charset == "" && characters > 0 {
+	name := cmp.Or(c.Charset, encodingOf(logged.Collation, false).Charset)
+	if name == "" && characters > 0 {
 		return bytes%characters == 0 && bytes > 0 && bytes/characters <= maxCharSize
 	}
-	return bytes == characters*charSize(charset)
+	return bytes == characters*charSize(name)
 }
 
 // labelsFit compares the labels that can be compared: a server puts "?" for
 // characters that the column's character set lacks.
-func labelsFit(c *ddl.Column, logged []string, charset string) bool {
+func labelsFit(c *ddl.Column, logged []string, set *charset.Set) bool {
 	return slices.EqualFunc(c.Labels, logged, func(declared, stored string) bool {
-		stored, converted := logmeta.ToUTF8(charset, []byte(stored))
-		return declared == stored || !converted || c.LabelDoubt != "" || c.RawLabels || strings.Contains(stored, "?") || charset == ddl.Binary
+		stored, converted := set.ToUTF8([]byte(stored))
+		return declared == stored || !converted || c.LabelDoubt != "" || c.RawLabels || strings.Contains(stored, "?")
 	})
 }
 

@@ -15,6 +15,9 @@ import (
 // maxDefinitionSize is far more than the longest CREATE TABLE.
 const maxDefinitionSize = 16 << 20
 
+// noBreakSpace is the blank of SQL that was pasted from a web page or a chat.
+const noBreakSpace = "\u00a0"
+
 var (
 	errUnclosed = errors.New("a quote or comment in this statement is never closed; is the file cut short?")
 	errTooLong  = fmt.Errorf("this statement is longer than %d MB", maxDefinitionSize>>20)
@@ -134,6 +137,8 @@ func (s *splitter) skipBlank() bool {
 		s.take(1)
 	case s.at(byteOrderMark):
 		s.take(len(byteOrderMark))
+	case s.at(noBreakSpace):
+		s.take(len(noBreakSpace))
 	default:
 		return s.skipComment()
 	}
@@ -142,7 +147,7 @@ func (s *splitter) skipBlank() bool {
 
 func (s *splitter) skipComment() bool {
 	text := s.peek(3)
-	isLine := s.at("#") || s.at("--") && (len(s.peek(3)) < 3 || s.peek(3)[2] <= ' ')
+	isLine := s.at("#") || s.at("--"+noBreakSpace) || s.at("--") && (len(s.peek(3)) < 3 || s.peek(3)[2] <= ' ')
 	isLive := s.at("/*!") && !s.at("/*!"+sqltext.NeverVersion) || s.at("/*M!") && !s.at("/*M!"+sqltext.NeverVersion)
 	if len(text) == 0 || !isLine && (!s.at("/*") || isLive) {
 		return false
@@ -180,6 +185,9 @@ func (s *splitter) readStatement() error {
 			if !s.readQuoted(c) {
 				return s.failure(errUnclosed)
 			}
+		case c == noBreakSpace[0] && s.keeping && s.at(noBreakSpace):
+			s.statement = append(s.statement, ' ')
+			_, _ = s.in.Discard(len(noBreakSpace))
 		case (c == '#' || c == '-' || c == '/') && s.skipComment():
 		default:
 			s.takePlain()

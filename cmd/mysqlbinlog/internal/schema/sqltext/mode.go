@@ -2,8 +2,8 @@ package sqltext
 
 import (
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/charset"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
-	"github.com/mysqlbinlog/mysqlbinlog/plugins/host/logmeta"
 )
 
 // Mode is what decides how a server splits a statement into tokens.
@@ -36,8 +36,9 @@ func scan(q *decode.Query, format *decode.Format) Scanner {
 	return NewScanner(q.SQL, ModeOf(&session, format))
 }
 
+// toUTF8 leaves text that does not convert as it is.
 func (m *Mode) toUTF8(text []byte) string {
-	converted, _ := logmeta.ToUTF8(m.Charset, text)
+	converted, _ := charset.ByName(m.Charset).ToUTF8(text)
 	return converted
 }
 
