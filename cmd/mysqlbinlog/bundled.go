@@ -2,12 +2,17 @@ package main
 
 import (
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/app"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/json"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/summary"
 )
 
 // bundled lists the formats in this binary, by name.
 func bundled() []app.Bundled {
-	return []app.Bundled{}
+	return []app.Bundled{
+		{Name: "json", Format: json.Format},
+		{Name: "summary", Format: summary.Format},
+	}
 }
 
 // serveBundled does not return if this process was started as one of them.

@@ -1,0 +1,166 @@
+package json
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+)
+
+// An envelope writes the messages of another tool, one to a line.
+type envelope interface {
+	writeRows(e *sdk.Event, w *rowWriter, lines *spool) error
+	appendStatement(dst []byte, e *sdk.Event, w *rowWriter) []byte
+	// release writes the lines of a transaction that has committed.
+	release(lines *spool, end *sdk.Event, out *sdk.Output) error
+}
+
+// committed holds each transaction's messages back until it commits, because
+// consumers of envelopes apply whatever they are given.
+type committed struct {
+	envelope   envelope
+	statements bool
+	rows       rowWriter
+	lines      spool
+	savepoints []savepoint
+	// prepared holds XA transactions by id, with preparedSize bytes in memory.
+	prepared     map[string]*spool
+	preparedSize int
+}
+
+type savepoint struct {
+	name []byte
+	size int64
+}
+
+func newCommitted(e envelope, statements bool) *committed {
+	return &committed{envelope: e, statements: statements, prepared: map[string]*spool{}}
+}
+
+func (c *committed) Handle(e *sdk.Event, out *sdk.Output) error {
+	switch e.Kind {
+	case sdk.KindRows:
+		if err := c.envelope.writeRows(e, &c.rows, &c.lines); err != nil {
+			return err
+		}
+		return locate(e, c.rows.err)
+	case sdk.KindStatement:
+		return c.takeStatement(e)
+	case sdk.KindIncident:
+		out.Warnf("%s at %d: the server reports that changes are missing from the log here", e.Log.Name, e.Position)
+	case sdk.KindEnd:
+		c.savepoints = c.savepoints[:0]
+		defer c.lines.clear()
+		return c.end(e, out)
+	default:
+	}
+	return nil
+}
+
+func (c *committed) takeStatement(e *sdk.Event) error {
+	if !isSavepoint(e.Statement) {
+		if c.statements {
+			c.lines.buf = c.envelope.appendStatement(c.lines.buf, e, &c.rows)
+		}
+		return c.lines.spill()
+	}
+	name := savepointName(e.Statement)
+	at := slices.IndexFunc(c.savepoints, func(s savepoint) bool { return bytes.EqualFold(s.name, name) })
+	switch {
+	case e.Statement.Control() == decode.Savepoint:
+		if at >= 0 {
+			c.savepoints = slices.Delete(c.savepoints, at, at+1)
+		}
+		c.savepoints = append(c.savepoints, savepoint{bytes.Clone(name), c.lines.size()})
+	case at >= 0:
+		c.lines.truncate(c.savepoints[at].size)
+		c.savepoints = c.savepoints[:at+1]
+	case e.Transaction.CutStart: // it was set before the range
+		c.lines.truncate(0)
+		c.savepoints = c.savepoints[:0]
+	default:
+		return locate(e, fmt.Errorf("the transaction rolls back to a savepoint that it did not set, %q; style=native shows it as logged", name))
+	}
+	return nil
+}
+
+func (c *committed) end(e *sdk.Event, out *sdk.Output) error {
+	t := e.Transaction
+	switch t.Outcome {
+	case sdk.Committed:
+		return c.envelope.release(&c.lines, e, out)
+	case sdk.XAPrepared:
+		return c.prepare(string(t.XA))
+	case sdk.XACommitted, sdk.XARolledBack:
+		lines := c.takePrepared(string(t.XA))
+		defer lines.clear()
+		if t.Outcome == sdk.XARolledBack {
+			return nil
+		}
+		if t.CutStart {
+			out.Warnf("%s at %d: XA transaction %s commits, but it was prepared before the range, so its changes are missing", e.Log.Name, e.Position, t.XA)
+		}
+		return c.envelope.release(lines, e, out)
+	default:
+		cause := "does not end in what was read"
+		if t.Outcome == sdk.RolledBack {
+			cause = "was rolled back"
+		}
+		if c.lines.size() > 0 {
+			out.Warnf("%s at %d: left out a transaction that %s; style=native shows it", e.Log.Name, t.Position, cause)
+		}
+		return nil
+	}
+}
+
+func (c *committed) prepare(id string) error {
+	c.takePrepared(id).clear()
+	lines := c.lines
+	c.lines, c.prepared[id] = spool{}, &lines
+	if c.preparedSize+cap(lines.buf) > spoolMemory {
+		if err := lines.flush(); err != nil {
+			return err
+		}
+		lines.buf = nil
+	}
+	c.preparedSize += cap(lines.buf)
+	return nil
+}
+
+func (c *committed) takePrepared(id string) *spool {
+	lines, known := c.prepared[id]
+	if !known {
+		return &spool{}
+	}
+	delete(c.prepared, id)
+	c.preparedSize -= cap(lines.buf)
+	return lines
+}
+
+func (c *committed) Finish(_ sdk.Ending, out *sdk.Output) error {
+	for _, id := range slices.Sorted(maps.Keys(c.prepared)) {
+		out.Warnf("left out XA transaction %s, which was prepared but has no outcome in what was read; style=native shows it", id)
+	}
+	return c.Close()
+}
+
+func (c *committed) Close() error {
+	c.lines.clear()
+	for id := range c.prepared {
+		c.takePrepared(id).clear()
+	}
+	return nil
+}
+
+// verbatim is for envelopes whose messages say nothing of their commit.
+type verbatim struct{}
+
+func (verbatim) release(lines *spool, _ *sdk.Event, out *sdk.Output) error {
+	return lines.each(func(piece []byte) error {
+		_, err := out.Write(piece)
+		return err
+	})
+}

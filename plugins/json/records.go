@@ -1,0 +1,174 @@
+package json
+
+import (
+	"bytes"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+)
+
+// records writes the native style. No record depends on an earlier event, so
+// batches are written side by side.
+type records struct {
+	statements bool
+	rows       rowWriter
+	// tail ends each record of the current event.
+	tail []byte
+	// when is the time and file members, as of second and log.
+	when   []byte
+	second int64
+	log    *sdk.Log
+}
+
+func (r *records) Fork() sdk.Worker                   { return &records{statements: r.statements} }
+func (*records) Merge(*sdk.Output) error              { return nil }
+func (*records) Finish(sdk.Ending, *sdk.Output) error { return nil }
+
+func (r *records) Handle(e *sdk.Event, out *sdk.Output) (err error) {
+	dst := out.Buf
+	switch {
+	case e.Kind == sdk.KindRows:
+		return r.writeRows(e, out)
+	case e.Kind == sdk.KindEnd:
+		dst = appendOutcome(dst, e)
+	case e.Kind == sdk.KindIncident:
+		dst, err = appendIncident(dst, &e.Raw)
+	case e.Kind == sdk.KindStatement && isSavepoint(e.Statement):
+		dst = appendSavepoint(dst, e.Statement)
+	case e.Kind == sdk.KindStatement && r.statements:
+		dst = r.appendStatement(dst, e)
+	case e.Kind == sdk.KindContext && r.statements:
+		dst, err = r.appendContext(dst, &e.Raw)
+	default:
+		return nil
+	}
+	out.Buf = r.appendTail(dst, e)
+	return locate(e, err)
+}
+
+func (r *records) writeRows(e *sdk.Event, out *sdk.Output) error {
+	rows, w := e.Rows, &r.rows
+	t := w.start(rows, native)
+	if t.constant == nil {
+		t.constant = []byte(`","database":` + t.database + `,"table":` + t.name + `,"before":`)
+	}
+	r.tail = r.appendTail(r.tail[:0], e)
+	if rows.NewQuery && r.statements {
+		// The log does not say which character set the client used.
+		out.Buf = new(encoding).appendText(append(out.Buf, `{"op":"query","sql":`...), rows.Query, &w.scratch)
+		out.Buf = append(out.Buf, r.tail...)
+	}
+	operation := rows.Operation.String()
+	for w.next(rows) {
+		dst := append(append(append(out.Buf, `{"op":"`...), operation...), t.constant...)
+		dst = w.appendImage(dst, rows.Before, nil)
+		dst = w.appendImage(append(dst, `,"after":`...), rows.After, rows.Before)
+		if dst = appendNotes(dst, t, rows); w.err != nil {
+			break
+		}
+		out.Buf = append(dst, r.tail...)
+		if err := out.Spill(); err != nil {
+			return err
+		}
+	}
+	return locate(e, w.err)
+}
+
+func appendNotes(dst []byte, t *table, rows *sdk.Rows) []byte {
+	if len(t.documents) == 0 {
+		return dst
+	}
+	dst = appendNote(dst, "before_json_null", t, rows.Before, isNullDocument)
+	dst = appendNote(dst, "after_json_null", t, rows.After, isNullDocument)
+	return appendNote(dst, "after_json_partial", t, rows.After, isPartial)
+}
+
+// appendTail appends the members that all records have, and ends the line.
+func (r *records) appendTail(dst []byte, e *sdk.Event) []byte {
+	if second := e.Time.Unix(); second != r.second || e.Log != r.log {
+		r.second, r.log = second, e.Log
+		r.when = appendMoment(append(r.when[:0], `,"time":`...), e.Time, 0)
+		r.when = append(appendName(append(r.when, `,"file":`...), []byte(e.Log.Name)), `,"position":`...)
+	}
+	dst = digits.Append(append(dst, r.when...), e.Position)
+	dst = digits.Append(append(dst, `,"transaction":`...), e.Transaction.Position)
+	dst = appendNameOrNull(append(dst, `,"gtid":`...), e.Transaction.GTID)
+	dst = digits.Append(append(dst, `,"server_id":`...), uint64(e.ServerID))
+	dst = appendCountOrNull(append(dst, `,"thread_id":`...), threadOf(e))
+	return append(dst, "}\n"...)
+}
+
+func threadOf(e *sdk.Event) uint64 {
+	if e.Statement != nil {
+		return uint64(e.Statement.ThreadID)
+	}
+	return uint64(e.Transaction.ThreadID)
+}
+
+func appendCountOrNull(dst []byte, n uint64) []byte {
+	if n == 0 {
+		return append(dst, "null"...)
+	}
+	return digits.Append(dst, n)
+}
+
+func appendOutcome(dst []byte, e *sdk.Event) []byte {
+	t := e.Transaction
+	switch t.Outcome {
+	case sdk.Committed:
+		dst = appendCountOrNull(append(dst, `{"op":"commit","xid":`...), t.Xid)
+	case sdk.RolledBack:
+		dst = append(dst, `{"op":"rollback"`...)
+	case sdk.XAPrepared:
+		dst = append(dst, `{"op":"xa_prepare"`...)
+	case sdk.XACommitted:
+		dst = append(dst, `{"op":"xa_commit"`...)
+	case sdk.XARolledBack:
+		dst = append(dst, `{"op":"xa_rollback"`...)
+	case sdk.Stopped:
+		dst = append(dst, `{"op":"unfinished","cause":"range"`...)
+	default:
+		dst = append(dst, `{"op":"unfinished","cause":"log"`...)
+	}
+	if len(t.XA) > 0 {
+		dst = appendName(append(dst, `,"xa":`...), t.XA)
+	}
+	if t.CutStart || t.Filtered {
+		dst = append(dst, `,"incomplete":true`...)
+	}
+	if t.Outcome == sdk.Committed || t.Outcome == sdk.XACommitted {
+		dst = appendMoment(append(dst, `,"commit_time":`...), t.CommitTime, 6)
+	}
+	return digits.Append(append(dst, `,"end_position":`...), e.EndPosition)
+}
+
+func isSavepoint(s *sdk.Statement) bool {
+	control := s.Control()
+	return control == decode.Savepoint || control == decode.RollbackToSavepoint
+}
+
+func appendSavepoint(dst []byte, s *sdk.Statement) []byte {
+	if s.Control() == decode.Savepoint {
+		dst = append(dst, `{"op":"savepoint","name":`...)
+	} else {
+		dst = append(dst, `{"op":"rollback_to_savepoint","name":`...)
+	}
+	return appendName(dst, savepointName(s))
+}
+
+// savepointName reads a statement that the server wrote itself, in UTF-8.
+func savepointName(s *sdk.Statement) []byte {
+	start := len("SAVEPOINT ")
+	if s.Control() == decode.RollbackToSavepoint {
+		start = len("ROLLBACK TO ")
+	}
+	return unquoteName(s.SQL[min(start, len(s.SQL)):])
+}
+
+func unquoteName(name []byte) []byte {
+	if len(name) < 2 || name[0] != '`' && name[0] != '"' {
+		return name
+	}
+	return bytes.ReplaceAll(name[1:len(name)-1], []byte{name[0], name[0]}, name[:1])
+}
