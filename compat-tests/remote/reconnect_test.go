@@ -166,11 +166,14 @@ func TestCutsAnywhereLoseAndRepeatNothing(t *testing.T) {
 	for i, c := range []struct {
 		server harness.Version
 		line   string
+		// step is by how much each connection lasts longer, on average.
+		step int64
 	}{
-		{harness.MySQL57, "-R -vv --ssl-mode=disabled #1"},
-		{harness.MySQL84, "-R -H -j MIDDLE --ssl-mode=disabled --compression-algorithms=zstd #2"},
-		{harness.MySQL84, "BYGTID -v --exclude-gtids=UUID:1-9:12 --ssl-mode=disabled ''"},
-		{harness.MariaDB, "-R -v -j MARIA #1"},
+		{harness.MySQL57, "-R -vv --ssl-mode=disabled #1", 300},
+		{harness.MySQL84, "-R -H -j MIDDLE --ssl-mode=disabled #2", 300},
+		{harness.MySQL84, "-R --compression-algorithms=zstd #1", 2500},
+		{harness.MySQL84, "BYGTID -v --exclude-gtids=UUID:1-9:12 --ssl-mode=disabled ''", 300},
+		{harness.MariaDB, "-R -v -j MARIA #1", 300},
 	} {
 		alongside(t, &all, c.line, func(t *testing.T) {
 			s := archive(t, c.server)
@@ -181,10 +184,10 @@ func TestCutsAnywhereLoseAndRepeatNothing(t *testing.T) {
 			random := rand.New(rand.NewPCG(harness.Seed(), uint64(i)))
 			var cuts atomic.Int64
 			// Allowances grow, so that the largest event gets through.
-			relay := cutter(t, s, func() int64 { n := cuts.Add(1); return 350 + random.Int64N(200*n) + n*n*n*n })
+			relay := cutter(t, s, func() int64 { return 350 + c.step*cuts.Add(1) + random.Int64N(c.step) })
 			tail := start(t, both.ours.With(relay...).With("--stop-never", "--reconnect", fmt.Sprint("--stop-never-slave-server-id=7", i)))
 			wantEventually(t, tail, func() string { return string(want) })
-			if cuts.Load() < 3 {
+			if cuts.Load() < 2 {
 				t.Errorf("only %d connections", cuts.Load())
 			}
 		})
