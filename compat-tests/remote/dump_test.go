@@ -4,6 +4,7 @@ package remote_test
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"os/exec"
@@ -170,6 +171,32 @@ func TestPluginsGetTheSameFromAServerAsFromItsFiles(t *testing.T) {
 		if diff := harness.DiffBytes("JSON", want, got); diff != "" || len(want) == 0 {
 			t.Errorf("%s: %d bytes\n%s", v, len(want), diff)
 		}
+	}
+}
+
+func TestOurFiltersSelectTheSameFromAServer(t *testing.T) {
+	t.Parallel()
+	s := archive(t, harness.MySQL84)
+	for _, line := range []string{"--table=other.t", "--exclude-table=other.t", "--operation=update,delete", "--start-marker=RAND()", "--strict"} {
+		ours := harness.Ours(t, "-v", line, "binlog.000002", "binlog.000003").In(s.DataDir)
+		if result := harness.Same(t, ours, ours.With(s.SocketArgs()...).With("-R")); result.Status != 0 {
+			t.Errorf("%s: %s", line, result.Stderr)
+		}
+	}
+}
+
+func TestLoadDataFromAServer(t *testing.T) {
+	t.Parallel()
+	s := harness.New(t, harness.MySQL57)
+	check(t, os.WriteFile(filepath.Join(s.DataDir, "rows.txt"), []byte("1\n2\n"), 0o644))
+	s.Restart(t)
+	log := s.Record(t, "SET binlog_format=STATEMENT; CREATE DATABASE d; CREATE TABLE d.t (i INT); LOAD DATA INFILE './rows.txt' INTO TABLE d.t")
+	dir := t.TempDir()
+	both := standIn(t, harness.MySQL97, s.SocketArgs()...).with("-R", "-l", dir, filepath.Base(log))
+	want, wantFiles := both.reference.Run(t), readTree(t, dir)
+	check(t, os.Remove(filepath.Join(dir, "SQL_LOAD_MB-1-0")))
+	if diff := harness.Diff(want, both.ours.Run(t)); diff != "" || !maps.EqualFunc(wantFiles, readTree(t, dir), slices.Equal) {
+		t.Errorf("wrote %q, want %q\n%s", readTree(t, dir), wantFiles, diff)
 	}
 }
 

@@ -43,7 +43,7 @@ var filled sync.Map
 
 // archive is a server that nothing writes to any more. Its logs are:
 //
-//	1: the first shop, 2: rows, 3: statements and another database, 4: empty, 5: in use
+//	1: the first shop, 2: rows, 3: statements and another database, 4: empty, without checksums, 5: in use
 func archive(t *testing.T, v harness.Version) *harness.Server {
 	t.Helper()
 	s := harness.Shared(t, v, serverFlags(v)...)
@@ -60,7 +60,8 @@ func archive(t *testing.T, v harness.Version) *harness.Server {
 		value := map[bool]string{true: "'x'", false: "@v"}[v == harness.MySQL57]
 		s.Exec(t, `SET binlog_format=STATEMENT; CREATE DATABASE other; USE other;
 			CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, v TEXT);
-			SET @v='x'; INSERT INTO t (v) VALUES (`+value+`), (RAND())`+flush+"DO 1"+flush)
+			SET @v='x'; INSERT INTO t (v) VALUES (`+value+`), (RAND());
+			SET GLOBAL binlog_checksum=NONE; SET GLOBAL binlog_checksum=CRC32`)
 		var newer string
 		if v.AtLeast(harness.MySQL84) {
 			newer = "SET gtid_next='AUTOMATIC:tag'; DELETE FROM other.t LIMIT 1; SET binlog_transaction_compression=ON;"
