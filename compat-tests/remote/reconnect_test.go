@@ -80,6 +80,8 @@ func TestABackupAndATailSurviveEverything(t *testing.T) {
 			s.Restart(t)
 			writeUntilStopped(t, s)
 			s.Kill()
+			late := start(t, follow.With("--raw", "--stop-never-slave-server-id=4").In(t.TempDir()))
+			late.await(t, "a first failure", func() bool { return strings.Contains(late.stderr.String(), "Trying again") })
 			s.Restart(t)
 			writer := writeUntilStopped(t, s)
 			backup.kill()
@@ -97,11 +99,11 @@ func TestABackupAndATailSurviveEverything(t *testing.T) {
 			catchUp("at the end")
 
 			backup.await(t, "exact copies", func() bool { return differsFromServer(t, s, dir) == "" })
-			// What an unbroken connection gives, but for its closing lines.
+			late.await(t, "exact copies", func() bool { return differsFromServer(t, s, late.cmd.Dir) == "" })
+			// What an unbroken connection gives.
 			whole := harness.Ours(t, s.TCPArgs()...).With("-R", "-t", "binlog.000001")
 			wantText := func() string {
-				all := string(harness.Reference(t, referenceFor(v), whole.Args[1:]...).With("-v").Output(t))
-				return all[:regexp.MustCompile(`(SET @@SESSION.GTID_NEXT= 'AUTOMATIC'.*\n)?DELIMITER ;\n`).FindStringIndex(all)[0]]
+				return unclosed(harness.Reference(t, referenceFor(v), whole.Args[1:]...).With("-v").Output(t))
 			}
 			wantEventually(t, text, wantText)
 			wantEventually(t, json, func() string { return string(whole.With("--format=json").Output(t)) })
@@ -115,6 +117,11 @@ func TestABackupAndATailSurviveEverything(t *testing.T) {
 // alongside runs a subtest that mostly waits, without taking one of the few places for parallel tests.
 func alongside(t *testing.T, all *sync.WaitGroup, name string, test func(*testing.T)) {
 	all.Go(func() { t.Run(name, test) })
+}
+
+// unclosed cuts off the closing lines, which a dump that still waits has not printed.
+func unclosed(text []byte) string {
+	return string(text[:regexp.MustCompile(`(SET @@SESSION.GTID_NEXT= 'AUTOMATIC'.*\n)?DELIMITER ;\n`).FindIndex(text)[0]])
 }
 
 func referenceFor(server harness.Version) harness.Version {
@@ -179,14 +186,13 @@ func TestCutsAnywhereLoseAndRepeatNothing(t *testing.T) {
 			s := archive(t, c.server)
 			args := words(expand(t, s).Replace(c.line))
 			both := standIn(t, referenceFor(c.server), args...)
-			want := both.reference.With(s.SocketArgs()...).With("-t").Output(t)
-			want = want[:regexp.MustCompile(`(SET @@SESSION.GTID_NEXT= 'AUTOMATIC'.*\n)?DELIMITER ;\n`).FindIndex(want)[0]]
+			want := unclosed(both.reference.With(s.SocketArgs()...).With("-t").Output(t))
 			random := rand.New(rand.NewPCG(harness.Seed(), uint64(i)))
 			var cuts atomic.Int64
 			// Allowances grow, so that the largest event gets through.
 			relay := cutter(t, s, func() int64 { return 350 + c.step*cuts.Add(1) + random.Int64N(c.step) })
 			tail := start(t, both.ours.With(relay...).With("--stop-never", "--reconnect", fmt.Sprint("--stop-never-slave-server-id=7", i)))
-			wantEventually(t, tail, func() string { return string(want) })
+			wantEventually(t, tail, func() string { return want })
 			if cuts.Load() < 2 {
 				t.Errorf("only %d connections", cuts.Load())
 			}
@@ -272,6 +278,11 @@ func TestFinalErrors(t *testing.T) {
 		if diff := differsFromServer(t, s, dir); diff != "" {
 			t.Error(diff)
 		}
+	}
+
+	check(t, os.Remove(filepath.Join(dir, "binlog.000002")))
+	if result := backup.Run(t); result.Status != 0 || !bytes.Contains(result.Stderr, []byte("no copy of 'binlog.000002'")) {
+		t.Errorf("a gap among the copies: status %d, stderr %q", result.Status, result.Stderr)
 	}
 
 	s.Exec(t, "CREATE DATABASE d; FLUSH BINARY LOGS; PURGE BINARY LOGS TO 'binlog.000004'")

@@ -130,6 +130,8 @@ type request struct {
 	start uint64
 	// toLastLog goes on into the following logs, and wait then waits for more.
 	toLastLog, wait bool
+	// closed says that another log is expected after this one.
+	closed bool
 	// filtered lets the server leave out transactions by their GTIDs.
 	filtered bool
 }

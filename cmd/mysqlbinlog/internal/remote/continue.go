@@ -62,7 +62,7 @@ func (c *Client) continueCopies(r request) error {
 			one.start = FirstPosition
 		}
 		if number != newest {
-			one.toLastLog, one.wait = false, false
+			one.toLastLog, one.wait, one.closed = false, false, true
 		}
 		if err := c.continueCopy(one, number != first); err != nil {
 			return err
@@ -153,7 +153,7 @@ func (*firstLog) Flush() error { return nil }
 // oldestLog asks by a dump, because SHOW BINARY LOGS needs another privilege.
 func (c *Client) oldestLog() (*firstLog, error) {
 	first := &firstLog{}
-	if err := c.newDump(request{start: FirstPosition, toLastLog: true}, first).run(); err != nil && !errors.Is(err, errSeenEnough) {
+	if err := c.newDump(request{start: FirstPosition, toLastLog: true, closed: true}, first).run(); err != nil && !errors.Is(err, errSeenEnough) {
 		return nil, err
 	}
 	return first, nil

@@ -127,7 +127,10 @@ func (d *dump) next(conn *link.Conn) error {
 
 func (d *dump) ended() error {
 	switch {
-	case d.wait && d.config.Remote.Reconnect:
+	case d.wait && d.config.Remote.Reconnect, d.closed:
+		// A server that shuts down ends a dump as if it had no more. If the
+		// next connection ends early too, it really has none.
+		d.closed = false
 		return &link.Error{Message: "The server ended the dump", Transient: true}
 	case d.place.seeking:
 		return d.place.mismatch()
