@@ -19,12 +19,16 @@ type Tally struct {
 	counts map[harness.Version]count
 }
 
-type count struct{ compared, equal, crashed int }
+type count struct{ compared, equal, crashed, misread int }
 
 // Compare runs a case with both tools and fails the test if they differ. Where
 // the reference crashes, we must end in order, with an error if we cannot go on.
 func (tally *Tally) Compare(t harness.T, c Case, ourOptions ...string) {
 	t.Helper()
+	if c.Misreads(t) {
+		tally.add(c.Version, func(n *count) { n.misread++ })
+		return
+	}
 	tally.Check(t, c, c.Reference(t), ourOptions...)
 }
 
@@ -36,7 +40,14 @@ func (tally *Tally) Check(t harness.T, c Case, want Outcome, ourOptions ...strin
 	if want.Crashed() {
 		diff = Disorder(got.Result)
 	}
-	tally.add(c.Version, want.Crashed(), diff == "")
+	tally.add(c.Version, func(n *count) {
+		n.compared++
+		if want.Crashed() {
+			n.crashed++
+		} else if diff == "" {
+			n.equal++
+		}
+	})
 	if diff != "" {
 		t.Errorf("%s %s\n%s%s", c, strings.Join(ourOptions, " "), diff, keep(t, c))
 	}
@@ -67,20 +78,14 @@ func keep(t harness.T, c Case) string {
 	return fmt.Sprintf("  kept  %s\n", command)
 }
 
-func (tally *Tally) add(version harness.Version, crashed, equal bool) {
+func (tally *Tally) add(version harness.Version, update func(*count)) {
 	tally.mutex.Lock()
 	defer tally.mutex.Unlock()
 	if tally.counts == nil {
 		tally.counts = map[harness.Version]count{}
 	}
 	n := tally.counts[version]
-	n.compared++
-	switch {
-	case crashed:
-		n.crashed++
-	case equal:
-		n.equal++
-	}
+	update(&n)
 	tally.counts[version] = n
 }
 
@@ -91,7 +96,8 @@ func (tally *Tally) String() string {
 	var text string
 	for _, version := range slices.Sorted(maps.Keys(tally.counts)) {
 		n := tally.counts[version]
-		text += fmt.Sprintf("against %s: %d cases compared, %d equal, %d crashed the reference\n", version, n.compared, n.equal, n.crashed)
+		text += fmt.Sprintf("against %s: %d cases compared, %d equal, %d crashed the reference; %d left out as it misreads them\n",
+			version, n.compared, n.equal, n.crashed, n.misread)
 	}
 	return text
 }
