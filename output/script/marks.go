@@ -11,7 +11,7 @@ import (
 type deferredMarks struct {
 	chunk    []byte
 	previous uint64
-	earlier  spool
+	earlier  Spool
 	sizes    []int
 }
 
@@ -25,7 +25,7 @@ func (w *Writer) DeferMark(position uint64) {
 	d := &w.deferred
 	d.chunk, d.previous = binary.AppendUvarint(d.chunk, position-d.previous), position
 	if len(d.chunk) >= marksChunkSize {
-		w.fail(d.earlier.write(d.chunk))
+		w.fail(d.earlier.Append(d.chunk))
 		d.sizes, d.chunk, d.previous = append(d.sizes, len(d.chunk)), d.chunk[:0], 0
 	}
 }
@@ -48,7 +48,7 @@ func (w *Writer) releaseMarks() {
 		w.submit()
 		offset += int64(size)
 	}
-	d.earlier.close()
+	d.earlier.Close()
 	w.batch.add(stepMarks, w.batch.keep(d.chunk))
 	d.chunk, d.sizes, d.previous = d.chunk[:0], d.sizes[:0], 0
 	w.advance()

@@ -5,9 +5,9 @@ import (
 	"os"
 )
 
-// spool keeps bytes in memory up to a limit, and in a temporary file beyond it.
+// Spool keeps bytes in memory up to a limit, and in a temporary file beyond it.
 // The zero value is empty.
-type spool struct {
+type Spool struct {
 	// The bytes are those of the file, then those of tail.
 	file     *os.File
 	fileSize int64
@@ -17,9 +17,11 @@ type spool struct {
 
 const spoolMemory = 2 << 20
 
-func (s *spool) size() int64 { return s.fileSize + int64(len(s.tail)) }
+// Size is the number of bytes appended.
+func (s *Spool) Size() int64 { return s.fileSize + int64(len(s.tail)) }
 
-func (s *spool) write(data []byte) error {
+// Append adds data at the end.
+func (s *Spool) Append(data []byte) error {
 	if len(s.tail)+len(data) <= spoolMemory {
 		s.tail = append(s.tail, data...)
 		return nil
@@ -43,7 +45,7 @@ func (s *spool) write(data []byte) error {
 }
 
 // ReadAt reads bytes that were written. It may be called from many goroutines.
-func (s *spool) ReadAt(data []byte, offset int64) (n int, err error) {
+func (s *Spool) ReadAt(data []byte, offset int64) (n int, err error) {
 	if offset < s.fileSize {
 		if n, err = s.file.ReadAt(data[:min(int64(len(data)), s.fileSize-offset)], offset); err != nil {
 			return n, err
@@ -55,12 +57,13 @@ func (s *spool) ReadAt(data []byte, offset int64) (n int, err error) {
 	return n, nil
 }
 
-func (s *spool) close() {
+// Close empties the spool, which can then be used again.
+func (s *Spool) Close() {
 	if s.file != nil {
 		_ = s.file.Close() // nothing in it is needed any more
 		if !s.unlinked {
 			_ = os.Remove(s.file.Name())
 		}
 	}
-	*s = spool{}
+	*s = Spool{}
 }

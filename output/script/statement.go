@@ -23,7 +23,7 @@ const (
 type statement struct {
 	steps  []int
 	pieces []piece
-	spool  *spool
+	spool  *Spool
 }
 
 // piece is whole events that lie next to each other in a file.
@@ -98,10 +98,10 @@ func (w *Writer) addToPieces(record *Record, origin Origin) {
 func (w *Writer) spoolBytes(data []byte) Origin {
 	st := &w.statement
 	if st.spool == nil {
-		st.spool = new(spool)
+		st.spool = new(Spool)
 	}
-	origin := Origin{st.spool, st.spool.size()}
-	w.fail(st.spool.write(data))
+	origin := Origin{st.spool, st.spool.Size()}
+	w.fail(st.spool.Append(data))
 	return origin
 }
 
@@ -128,16 +128,21 @@ func (w *Writer) EndStatement() {
 		st.steps = st.steps[:0]
 		w.advance()
 	}
-	if len(st.pieces) == 0 {
-		return
+	if len(st.pieces) > 0 {
+		w.EndStatementWithin(openBinlog, closeBinlog)
 	}
+}
+
+// EndStatementWithin prints the held events with other text around their base64.
+func (w *Writer) EndStatementWithin(opening, closing string) {
+	w.moveStatementOut()
 	if w.options.Base64 {
-		w.Text(openBinlog)
+		w.Text(opening)
 		w.submitPieces(func(_ *worker, out *ordered.Output, record *Record) error {
 			Base64(out, record.Raw)
 			return nil
 		})
-		w.Text(closeBinlog)
+		w.Text(closing)
 	}
 	if w.options.Rows {
 		w.submitPieces(func(worker *worker, out *ordered.Output, record *Record) error {
@@ -156,7 +161,7 @@ func (w *Writer) DropStatement() {
 	if used := st.spool; used != nil {
 		w.fail(w.queue.Submit(len(used.tail), func(_ int, out *ordered.Output) error {
 			out.Flush() // waits for the jobs that read it
-			used.close()
+			used.Close()
 			return nil
 		}))
 	}
@@ -168,7 +173,7 @@ func (w *Writer) Detach() error {
 	var data []byte
 	for i := range w.statement.pieces {
 		p := &w.statement.pieces[i]
-		if _, own := p.File.(*spool); !own && w.err == nil {
+		if _, own := p.File.(*Spool); !own && w.err == nil {
 			var err error
 			data, err = p.read(data)
 			w.fail(err)

@@ -99,6 +99,12 @@ func (w *Writer) Text(text string) {
 	w.advance()
 }
 
+// Bytes is Text for bytes, which it copies.
+func (w *Writer) Bytes(text []byte) {
+	w.batch.add(stepText, w.batch.keep(text))
+	w.advance()
+}
+
 // Print prints the deferred "# at" lines, the event's own, and the event.
 func (w *Writer) Print(record *Record) {
 	w.ReleaseMarks()
@@ -183,7 +189,7 @@ func (w *Writer) Flush() error {
 // Close writes all that has been printed, and drops what is deferred or held.
 func (w *Writer) Close() error {
 	w.DropStatement()
-	w.deferred.earlier.close()
+	w.deferred.earlier.Close()
 	w.submit()
 	w.fail(w.queue.Close())
 	return w.err

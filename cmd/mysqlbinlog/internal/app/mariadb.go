@@ -1,14 +1,65 @@
 package app
 
 import (
-	"errors"
-
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/filter"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
+	"github.com/mysqlbinlog/mysqlbinlog/output/mariadb"
 )
 
 func (r *run) newMariaDBJudge() (filter.Judge, error) {
-	return nil, errors.New("MariaDB is not supported")
+	return filter.NewMariaSelector(&r.cfg.Selection, &r.cfg.MariaDB), nil
 }
 
-func (r *run) newMariaDBSink() (flow.Sink, error) { return nil, errors.New("MariaDB is not supported") }
+// withMariaDBChecks leaves alone a format that was not asked to be like
+// mariadb-binlog, since it would have no option to relax the audit with.
+func (r *run) withMariaDBChecks(next flow.Sink) flow.Sink {
+	if r.cfg.Compat != dialect.MariaDB || r.cfg.Plugin.Format != "" && !r.cfg.CompatChosen {
+		return next
+	}
+	return filter.NewMariaAudit(next, r.cfg, r.report.Warn)
+}
+
+func (r *run) newMariaDBSink() (flow.Sink, error) {
+	dir, err := r.loadDir()
+	if err != nil {
+		return nil, err
+	}
+	t, own := &r.cfg.Text, &r.cfg.MariaDB
+	return mariaSink{mariadb.NewPrinter(r.out, mariadb.Options{
+		Location: r.cfg.Location, Workers: r.workers(),
+		Verbose: t.Verbose, NoBase64: t.Base64 == options.Base64Never, DecodeRows: t.Base64 == options.Base64DecodeRows,
+		Hexdump: t.Hexdump, ShortForm: t.ShortForm, TableMetadata: t.PrintTableMetadata,
+		Positions: own.PrintRowEventPositions, RowCount: own.PrintRowCount, SkipAnnotations: own.SkipAnnotateRows,
+		Flashback: own.Flashback, DisableLogBin: t.DisableLogBin, Charset: t.Charset, RewriteDB: r.cfg.Selection.RewriteDB,
+		FiltersGTIDs:   filter.NewMariaSelector(&r.cfg.Selection, own).FiltersGTIDs(),
+		RefuseOpenLogs: !r.cfg.Input.ForceIfOpen, LoadDir: dir, CharsetsDir: t.CharsetsDir,
+		Warn: r.report.Warn, Complain: r.report.Complain, Stderr: r.env.Stderr,
+	})}, nil
+}
+
+// mariaSink tells MariaDB's printer what each verdict means.
+type mariaSink struct{ *mariadb.Printer }
+
+func (s mariaSink) BeginLog(name string) error {
+	s.Printer.BeginLog(name)
+	return nil
+}
+
+func (s mariaSink) Event(item *flow.Item) error {
+	switch item.Verdict {
+	case flow.Selected:
+		return s.Print(&item.Record, item.Stored, item.Origin)
+	case flow.OtherDatabase:
+		return s.Exclude(&item.Record)
+	default:
+		return nil
+	}
+}
+
+func (mariaSink) EndPayload() error { return nil }
+
+func (s mariaSink) Close(ending flow.Ending) error {
+	return s.Printer.Close(ending.Err != nil || ending.Abandon)
+}

@@ -30,5 +30,6 @@ func (r *run) buildStages() (sink flow.Sink, err error) {
 	}
 	sink = r.withStatementLimit(sink)
 	sink = r.withFilters(sink)
+	sink = r.withMariaDBChecks(sink)
 	return r.withChecks(sink), nil
 }

@@ -28,6 +28,9 @@ type Item struct {
 	// read. Its Position inside a payload is the payload's end, as printed.
 	script.Record
 	Origin script.Origin
+	// Stored is the event as the log has it, if it has since been inflated or
+	// had its database renamed, and otherwise nil.
+	Stored []byte
 	// Start and End are the offsets in the log of the event, or of its payload.
 	Start, End uint64
 	InPayload  bool

@@ -62,6 +62,7 @@ func (p *parser) onStartTime(text string) (err error) {
 }
 
 func (p *parser) onStopTime(text string) (err error) {
+	p.cfg.MariaDB.StopDatetime = text
 	p.cfg.Selection.StopTime, err = p.instant(text)
 	return err
 }

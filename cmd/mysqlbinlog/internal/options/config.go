@@ -180,4 +180,6 @@ type MariaDB struct {
 	PrintRowEventPositions bool
 	SkipAnnotateRows       bool
 	Flashback              bool
+	// StopDatetime is --stop-datetime as it was written, for a warning.
+	StopDatetime string
 }

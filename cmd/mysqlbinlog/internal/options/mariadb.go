@@ -244,12 +244,19 @@ func (p *parser) fillMariaDB() {
 	m, s := &p.cfg.MariaDB, &p.cfg.Selection
 	if !p.tool.MariaDBGrammar {
 		// A MariaDB log read without --compat prints with that tool's defaults.
-		m.GTIDStrictMode, m.PrintRowCount, m.PrintRowEventPositions = true, true, true
+		m.GTIDStrictMode, m.PrintRowCount, m.PrintRowEventPositions = true, !p.on("short-form"), !p.on("short-form")
 		return
 	}
 	m.GTIDStrictMode, m.PrintRowCount = p.on("gtid-strict-mode"), p.on("print-row-count")
 	m.PrintRowEventPositions, m.SkipAnnotateRows = p.on("print-row-event-positions"), p.on("skip-annotate-row-events")
 	m.Table, m.Flashback = p.optional("table"), p.on("flashback")
+	// Two modes change what is printed unless it was asked for.
+	if p.on("short-form") && len(p.value("print-row-count").given) == 0 {
+		m.PrintRowCount = false
+	}
+	if (p.on("short-form") || m.Flashback) && len(p.value("print-row-event-positions").given) == 0 {
+		m.PrintRowEventPositions = false
+	}
 	m.StartGTIDs, m.StopGTIDs = joinGTIDs(p.mariadb.startGTIDs), joinGTIDs(p.mariadb.stopGTIDs)
 	s.StartPosition, s.StopPosition, s.ServerIDBits = 4, math.MaxUint64, 32
 	if start := p.mariadb.startPosition; start != nil {

@@ -26,6 +26,7 @@ type Intake struct {
 	// soundStatus is the latest status variables that parsed; most queries repeat them.
 	soundStatus []byte
 	rewritten   []byte
+	inflated    []byte
 }
 
 // Parse fills item from an event's bytes. Its error is a *Fault.
@@ -53,6 +54,9 @@ func (in *Intake) Parse(item *flow.Item, raw []byte, format *decode.Format) erro
 // Accept completes an item whose Event is set, and reports whether the event is valid.
 func (in *Intake) Accept(item *flow.Item) bool {
 	item.Table, item.Note, item.Marker, item.Verdict, item.Control = nil, 0, false, flow.Selected, decode.NotControl
+	if item.Stored = nil; item.Type >= decode.StartEncryptionEvent && in.Dialect.MariaDBEvents && !in.unpack(item) {
+		return false
+	}
 	if len(in.RewriteDB) > 0 {
 		in.rewrite(item)
 	}
@@ -137,6 +141,9 @@ func (in *Intake) rewrite(item *flow.Item) {
 	if event, err := item.WithDatabase(in.rewritten, name); err == nil {
 		if sum, present := item.Checksum(); present && in.Dialect.StaleChecksums {
 			binary.LittleEndian.PutUint32(event.Raw[len(event.Raw)-decode.ChecksumSize:], sum)
+		}
+		if item.Stored == nil {
+			item.Stored = item.Raw
 		}
 		item.Event, item.Origin, in.rewritten = event, script.Origin{}, event.Raw
 	}

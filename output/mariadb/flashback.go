@@ -1,0 +1,205 @@
+package mariadb
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+)
+
+// flashback keeps the events that are printed last first. They go to a spool,
+// so memory does not grow with the logs. Each is followed by
+//
+//	position 8 | note 8 | format 4 | size 4
+type flashback struct {
+	records script.Spool
+	formats []*decode.Format
+	// tableMaps are those of the current statement. They are pushed after its
+	// rows, so that they come back before them.
+	tableMaps []script.Record
+	hasRows   bool
+	// window is the bytes of records that end at the reading position.
+	window  []byte
+	scratch []byte
+	images  [][]byte
+}
+
+const (
+	trailerSize = 24
+	windowSize  = 256 << 10
+	// noteStatement marks an empty record that follows a whole statement.
+	noteStatement = 1 << 31
+)
+
+// push keeps a record, with raw in place of its own bytes unless that is nil.
+func (f *flashback) push(record *script.Record, raw []byte) error {
+	if raw == nil {
+		raw = record.Raw
+	}
+	if len(f.formats) == 0 || f.formats[len(f.formats)-1] != record.Format {
+		f.formats = append(f.formats, record.Format)
+	}
+	var trailer [trailerSize]byte
+	binary.LittleEndian.PutUint64(trailer[0:], record.Position)
+	binary.LittleEndian.PutUint64(trailer[8:], record.Note)
+	binary.LittleEndian.PutUint32(trailer[16:], uint32(len(f.formats)-1))
+	binary.LittleEndian.PutUint32(trailer[20:], uint32(len(raw)))
+	if err := f.records.Append(raw); err != nil {
+		return err
+	}
+	return f.records.Append(trailer[:])
+}
+
+// before returns the size bytes that end at end. Each call continues where the last began.
+func (f *flashback) before(end int64, size int) ([]byte, error) {
+	if len(f.window) < size {
+		length := int(min(end, int64(max(size, windowSize))))
+		f.window = slices.Grow(f.window[:0], length)[:length]
+		if _, err := f.records.ReadAt(f.window, end-int64(length)); err != nil {
+			return nil, err
+		}
+	}
+	data := f.window[len(f.window)-size:]
+	f.window = f.window[:len(f.window)-size]
+	return data, nil
+}
+
+// pop reads the record that ends at end, and returns where it starts.
+func (f *flashback) pop(end int64, record *script.Record) (int64, error) {
+	trailer, err := f.before(end, trailerSize)
+	if err != nil {
+		return 0, err
+	}
+	*record = script.Record{Position: binary.LittleEndian.Uint64(trailer), Note: binary.LittleEndian.Uint64(trailer[8:])}
+	record.Format = f.formats[binary.LittleEndian.Uint32(trailer[16:])]
+	size := int(binary.LittleEndian.Uint32(trailer[20:]))
+	if record.Raw, err = f.before(end-trailerSize, size); len(record.Raw) > 0 {
+		record.Header = decode.ParseHeader(record.Raw)
+	}
+	return end - trailerSize - int64(size), err
+}
+
+func (f *flashback) keepTableMap(record *script.Record) {
+	f.tableMaps = slices.Grow(f.tableMaps, 1)[:len(f.tableMaps)+1]
+	kept := &f.tableMaps[len(f.tableMaps)-1]
+	*kept = script.Record{Event: decode.Event{Raw: append(kept.Raw[:0], record.Raw...), Format: record.Format}, Note: noteSilent}
+}
+
+// dropStatement leaves its rows in the spool, where no statement claims them.
+func (f *flashback) dropStatement() { f.tableMaps, f.hasRows = f.tableMaps[:0], false }
+
+var errIrreversible = errors.New("--flashback cannot reverse a damaged rows event, or one whose table map was not read.")
+
+// keepRows keeps a rows event for later. The first of a statement will be its
+// last. Like the reference, we edit events and leave their checksums stale.
+func (p *Printer) keepRows(record *script.Record, rows *decode.Rows) {
+	f := &p.flashback
+	f.scratch = append(f.scratch[:0], record.Raw...)
+	edited := decode.Event{Header: record.Header, Raw: f.scratch, Format: record.Format}
+	flags := rows.Flags &^ decode.RowsEndStatement
+	if !f.hasRows {
+		flags |= decode.RowsEndStatement
+	}
+	edited.SetRowsFlags(flags)
+	copyChecksum(&edited, record.Raw)
+	f.hasRows = true
+	if p.fail(f.push(record, edited.Raw)); rows.Flags&decode.RowsEndStatement != 0 {
+		p.endReversedStatement()
+	}
+}
+
+// printReversedRows prints the comment of a rows event, and holds the event that undoes it.
+func (p *Printer) printReversedRows(record *script.Record, rows *decode.Rows) {
+	f := &p.flashback
+	p.out.PrintUnmarked(record)
+	f.scratch = append(f.scratch[:0], record.Raw...)
+	reversed := script.Record{Event: record.Event, Table: record.Table, Note: noteSilent}
+	reversed.Raw, reversed.Type = f.scratch, opposite(record.Type)
+	reversed.Header.Append(f.scratch[:0])
+	body := reversed.Body()
+	if record.Table != nil && !f.reverseImages(body[len(body)-len(rows.Data):], rows, p.statement.renderer.layout(record.Table)) {
+		p.fail(errIrreversible)
+		return
+	}
+	p.hold(&reversed, script.Origin{})
+}
+
+func opposite(t decode.EventType) decode.EventType {
+	const distance = decode.DeleteRowsEvent - decode.WriteRowsEvent
+	switch t.Operation() {
+	case decode.Insert:
+		return t + distance
+	case decode.Delete:
+		return t - distance
+	default:
+		return t
+	}
+}
+
+// reverseImages writes the row images to dst, last first, which also swaps the two of an update.
+func (f *flashback) reverseImages(dst []byte, rows *decode.Rows, l *layout) bool {
+	f.images = f.images[:0]
+	images := imagesOf(rows, l)
+	for data := rows.Data; len(data) > 0; {
+		for i := range images {
+			if images[i].present == nil {
+				continue
+			}
+			rest, ok := images[i].skip(l, data)
+			if !ok {
+				return false
+			}
+			f.images, data = append(f.images, data[:len(data)-len(rest)]), rest
+		}
+	}
+	for _, image := range slices.Backward(f.images) {
+		dst = dst[copy(dst, image):]
+	}
+	return true
+}
+
+func (p *Printer) endReversedStatement() {
+	f := &p.flashback
+	if f.hasRows {
+		for i := range slices.Backward(f.tableMaps) {
+			p.fail(f.push(&f.tableMaps[i], nil))
+		}
+		p.fail(f.push(&script.Record{Event: decode.Event{Format: f.formats[len(f.formats)-1]}, Note: noteStatement}, nil))
+	}
+	f.dropStatement()
+}
+
+// printReversed prints all that was kept.
+func (p *Printer) printReversed() {
+	var (
+		record      script.Record
+		tables      decode.TableMaps
+		inStatement bool
+	)
+	for end := p.flashback.records.Size(); end > 0 && p.err == nil && p.out.Err() == nil; {
+		var err error
+		end, err = p.flashback.pop(end, &record)
+		switch {
+		case err != nil:
+			p.fail(err)
+		case len(record.Raw) == 0:
+			inStatement = true
+		case record.Type == decode.TableMapEvent:
+			record.Table, err = tables.Add(&record.Event)
+			p.fail(err)
+			p.hold(&record, script.Origin{})
+		case !record.Type.IsRows():
+			p.out.PrintUnmarked(&record)
+		case inStatement:
+			rows, _ := record.Rows()
+			record.Table = tables.Get(rows.TableID)
+			if p.printReversedRows(&record, &rows); rows.Flags&decode.RowsEndStatement != 0 {
+				inStatement = false
+				p.printStatement()
+				tables.EndStatement()
+			}
+		}
+	}
+}

@@ -1,0 +1,45 @@
+package mariadb
+
+// This file has the lines around the events.
+
+func (p *Printer) textIf(condition bool, text string) {
+	if condition {
+		p.out.Text(text)
+	}
+}
+
+func (p *Printer) printOpening() {
+	o := &p.options
+	p.out.Text("/*!50530 SET @@SESSION.PSEUDO_SLAVE_MODE=1*/;\n/*!40019 SET @@session.max_delayed_threads=0*/;\n")
+	p.textIf(o.DisableLogBin, "/*!32316 SET @OLD_SQL_LOG_BIN=@@SQL_LOG_BIN, SQL_LOG_BIN=0*/;\n")
+	p.out.Text("/*!50003 SET @OLD_COMPLETION_TYPE=@@COMPLETION_TYPE,COMPLETION_TYPE=0*/;\n")
+	if o.Charset != nil {
+		p.out.Text("\n/*!40101 SET @OLD_CHARACTER_SET_CLIENT=@@CHARACTER_SET_CLIENT */;" +
+			"\n/*!40101 SET @OLD_CHARACTER_SET_RESULTS=@@CHARACTER_SET_RESULTS */;" +
+			"\n/*!40101 SET @OLD_COLLATION_CONNECTION=@@COLLATION_CONNECTION */;" +
+			"\n/*!40101 SET NAMES " + *o.Charset + " */;\n")
+	}
+}
+
+// Close prints the closing lines and writes all. After a failure --flashback
+// undoes nothing, since it has not seen all that there is to undo.
+func (p *Printer) Close(failed bool) error {
+	o := &p.options
+	if o.Flashback && !failed {
+		p.printReversed()
+		p.textIf(p.err == nil, "COMMIT\n"+delimiter)
+	}
+	p.textIf(o.Flashback, "DELIMITER ;\n")
+	p.flashback.records.Close()
+	p.dropStatement()
+	p.out.Text("# End of log file\nROLLBACK /* added by mysqlbinlog */;\n/*!50003 SET COMPLETION_TYPE=@OLD_COMPLETION_TYPE*/;\n")
+	p.textIf(o.DisableLogBin, "/*!32316 SET SQL_LOG_BIN=@OLD_SQL_LOG_BIN*/;\n")
+	p.textIf(o.Charset != nil, "/*!40101 SET CHARACTER_SET_CLIENT=@OLD_CHARACTER_SET_CLIENT */;\n"+
+		"/*!40101 SET CHARACTER_SET_RESULTS=@OLD_CHARACTER_SET_RESULTS */;\n"+
+		"/*!40101 SET COLLATION_CONNECTION=@OLD_COLLATION_CONNECTION */;\n")
+	p.out.Text("/*!50530 SET @@SESSION.PSEUDO_SLAVE_MODE=0*/;\n")
+	p.textIf(o.FiltersGTIDs, "/*!100001 SET @@SESSION.SERVER_ID=@@GLOBAL.SERVER_ID */;\n"+
+		"/*!100001 SET @@SESSION.GTID_DOMAIN_ID=@@GLOBAL.GTID_DOMAIN_ID */;\n")
+	p.fail(p.out.Close())
+	return p.err
+}

@@ -1,0 +1,87 @@
+package mariadb
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/ordered"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+)
+
+const (
+	lowerHex     = "0123456789abcdef"
+	upperHex     = "0123456789ABCDEF"
+	hexdumpWidth = 16
+)
+
+// The Note of a rows event that was compressed holds the checksum that the log has.
+const (
+	noteCompressed = 1 << firstOwnNote
+	checksumShift  = 32
+)
+
+// noteInflated describes the bytes that a rows event was inflated from, if any.
+func noteInflated(record *script.Record, stored []byte) uint64 {
+	if stored == nil {
+		return 0
+	}
+	event := decode.Event{Raw: stored, Format: record.Format}
+	sum, _ := event.Checksum()
+	return noteCompressed | uint64(sum)<<checksumShift
+}
+
+// copyChecksum gives an edited event the checksum of the bytes that it was made from.
+func copyChecksum(edited *decode.Event, original []byte) {
+	if edited.Format.Checksums {
+		copy(edited.Raw[len(edited.Raw)-decode.ChecksumSize:], original[len(original)-decode.ChecksumSize:])
+	}
+}
+
+// header appends the start of an event's comment, and returns out's buffer.
+func (r *renderer) header(out *ordered.Output, record *script.Record) []byte {
+	out.Buffer = r.headers.Append(out.Buffer, &record.Event)
+	if record.Note&noteCompressed != 0 && record.Type.IsRows() && record.Format.Checksums {
+		out.Buffer = fmt.Appendf(out.Buffer[:len(out.Buffer)-len("00000000 ")], "%08x ", record.Note>>checksumShift)
+	}
+	if r.Hexdump && record.Position != 0 {
+		hexdump(out, record)
+	}
+	return out.Buffer
+}
+
+func hexdump(out *ordered.Output, record *script.Record) {
+	data, offset := record.Raw, record.Position
+	dst := append(out.Buffer, "\n# Position\n"...)
+	if record.Format.HeaderLength == decode.HeaderSize {
+		dst = fmt.Appendf(dst, "#           |Timestamp   |Type |Master ID   |Size        |Master Pos  |Flags\n"+
+			"# %8x  |% x |% x   |% x |% x |% x |% x\n#\n", offset, data[:4], data[4:5], data[5:9], data[9:13], data[13:17], data[17:19])
+		data, offset = data[decode.HeaderSize:], offset+decode.HeaderSize
+	}
+	for line := range slices.Chunk(data, hexdumpWidth) {
+		dst = out.Keep(appendHexLine(fmt.Appendf(dst, "# %8x ", offset), line))
+		offset += hexdumpWidth
+	}
+	out.Buffer = append(dst, "#\n# Event: "...)
+}
+
+func appendHexLine(dst, line []byte) []byte {
+	for i := range hexdumpWidth {
+		if i == hexdumpWidth/2 {
+			dst = append(dst, ' ')
+		}
+		if i < len(line) {
+			dst = append(dst, ' ', lowerHex[line[i]>>4], lowerHex[line[i]&15])
+		} else {
+			dst = append(dst, "   "...)
+		}
+	}
+	dst = append(dst, "  |"...)
+	for _, b := range line {
+		if b < ' ' || b > '~' {
+			b = '.'
+		}
+		dst = append(dst, b)
+	}
+	return append(dst, "|\n"...)
+}

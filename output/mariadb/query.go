@@ -1,0 +1,202 @@
+package mariadb
+
+import (
+	"fmt"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/collation"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
+	"github.com/mysqlbinlog/mysqlbinlog/output/ordered"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+	"github.com/mysqlbinlog/mysqlbinlog/output/text"
+)
+
+const (
+	// The short form hides thread ids, so that its output can be compared.
+	shortFormThread = 999999999
+	maxMicroseconds = 999999
+	alterPhases     = decode.MariaStartAlter | decode.MariaCommitAlter | decode.MariaRollbackAlter
+)
+
+// collationNames names an id as the tool does.
+func collationNames(id uint32) (charset, name string, known bool) {
+	c, _ := collation.ByID(id)
+	return c.Charset, c.MariaDBName, c.MariaDBName != ""
+}
+
+// query prints a query event, or all but the SQL of a LOAD DATA.
+func (r *renderer) query(out *ordered.Output, record *script.Record) error {
+	plain := record.Event
+	if record.Type == decode.CompressedQueryEvent {
+		var err error
+		if plain, err = record.Inflate(r.inflated); err != nil {
+			return err
+		}
+		r.inflated = plain.Raw
+	}
+	query, _ := plain.Query()
+	if r.statusVariables == nil || string(r.statusVariables) != string(query.StatusVariables) {
+		r.statusVariables = append(r.statusVariables[:0], query.StatusVariables...)
+		r.session, _ = decode.ParseSession(r.statusVariables)
+	}
+	out.Buffer = r.appendSession(r.queryComment(out, record, &query), record, &query)
+	switch {
+	case record.Type == decode.ExecuteLoadEvent:
+	case r.Flashback && string(query.SQL) == "BEGIN":
+		out.Buffer = append(out.Buffer, "COMMIT\n"+delimiter...)
+	case r.Flashback && string(query.SQL) == "COMMIT":
+		out.Buffer = append(out.Buffer, "START TRANSACTION\n"+delimiter...)
+	case r.Flashback:
+	case r.session.AlterFlags&alterPhases != 0:
+		r.alterPhase(out, record, query.SQL)
+	default:
+		out.Buffer = append(text.AppendLong(out, out.Buffer, query.SQL), "\n"+delimiter...)
+	}
+	return nil
+}
+
+func (r *renderer) queryComment(out *ordered.Output, record *script.Record, query *decode.Query) []byte {
+	if r.ShortForm {
+		return out.Buffer
+	}
+	var xid uint64
+	if record.Format.MariaDB {
+		xid = r.session.Xid.Value
+	}
+	dst := append(append(r.header(out, record), '\t'), record.Type.String()...)
+	dst = digits.Append(append(dst, "\tthread_id="...), uint64(query.ThreadID))
+	dst = digits.Append(append(dst, "\texec_time="...), uint64(query.ExecSeconds))
+	dst = digits.Append(append(dst, "\terror_code="...), uint64(query.ErrorCode))
+	return append(digits.Append(append(dst, "\txid="...), xid), '\n')
+}
+
+// alterPhase prints a part of a two-phase ALTER. Servers that do not know them run only the last.
+func (r *renderer) alterPhase(out *ordered.Output, record *script.Record, sql []byte) {
+	if r.encodes() {
+		opening, closing := "/*!100600 BINLOG '\n", "' */"+delimiter
+		if r.session.AlterFlags&(decode.MariaStartAlter|decode.MariaRollbackAlter) == 0 {
+			opening, closing = "BINLOG '\n", "'"+delimiter
+		}
+		out.Buffer = append(out.Buffer, opening...)
+		script.Base64(out, record.Raw)
+		out.Buffer = append(out.Buffer, closing...)
+	}
+	if r.Verbose > 0 {
+		out.Buffer = append(text.AppendLong(out, append(out.Buffer, "### "...), sql), '\n')
+	}
+}
+
+func (r *renderer) appendSession(dst []byte, record *script.Record, query *decode.Query) []byte {
+	s, note := &r.session, record.Note
+	if note&setDatabase != 0 {
+		dst = append(text.AppendIdentifier(append(dst, "use "...), string(query.Database)), delimiter...)
+	}
+	dst = digits.Append(append(dst, "SET TIMESTAMP="...), uint64(record.Timestamp))
+	if fraction := s.Microseconds.Value; fraction != 0 && fraction <= maxMicroseconds {
+		dst = digits.AppendPadded(append(dst, '.'), uint64(fraction), 6)
+	}
+	dst = append(dst, delimiter...)
+	if note&setThread != 0 {
+		thread := uint64(query.ThreadID)
+		if r.ShortForm {
+			thread = shortFormThread
+		}
+		dst = append(digits.Append(append(dst, "SET @@session.pseudo_thread_id="...), thread), delimiter...)
+	}
+	if changed := uint32(note >> changedOptionsShift); changed != 0 {
+		dst = appendOptions(dst, s.Options.Value, changed&loggedOptions(record.Format))
+	}
+	return appendVariables(dst, s, note)
+}
+
+func appendVariables(dst []byte, s *decode.Session, note uint64) []byte {
+	if note&setSQLMode != 0 {
+		dst = append(digits.Append(append(dst, "SET @@session.sql_mode="...), s.SQLMode.Value), delimiter...)
+	}
+	if note&setAutoIncrement != 0 {
+		dst = fmt.Appendf(dst, "SET @@session.auto_increment_increment=%d, @@session.auto_increment_offset=%d"+delimiter,
+			s.AutoIncrementIncrement, s.AutoIncrementOffset)
+	}
+	if note&setCharsets != 0 {
+		dst = appendCharsets(dst, s.Charsets.Value)
+	}
+	if note&setTimeZone != 0 {
+		dst = append(append(append(dst, "SET @@session.time_zone='"...), text.UpToNUL(string(s.TimeZone))...), "'"+delimiter...)
+	}
+	if note&setTimeNames != 0 {
+		dst = fmt.Appendf(dst, "SET @@session.lc_time_names=%d"+delimiter, s.TimeNames)
+	}
+	if note&setDatabaseCollation != 0 && s.DatabaseCollation == 0 {
+		dst = append(dst, "SET @@session.collation_database=DEFAULT"+delimiter...)
+	} else if note&setDatabaseCollation != 0 {
+		dst = fmt.Appendf(dst, "SET @@session.collation_database=%d"+delimiter, s.DatabaseCollation)
+	}
+	return dst
+}
+
+func appendCharsets(dst []byte, charsets decode.Charsets) []byte {
+	charset, _, known := collationNames(uint32(charsets.Client))
+	if known {
+		dst = append(append(append(dst, "/*!\\C "...), charset...), " */"+delimiter...)
+	} else {
+		// With no end of line, this hides the statement after it.
+		dst, charset = append(dst, "# Ignored (Unknown charset) "...), "Unknown"
+	}
+	return fmt.Appendf(dst, "SET @@session.character_set_client=%s,@@session.collation_connection=%d,@@session.collation_server=%d"+delimiter,
+		charset, charsets.Connection, charsets.Server)
+}
+
+const (
+	optionIfExists         = 1 << 28
+	optionExplicitDefaults = 1 << 24
+)
+
+// optionBits are the variables within Session.Options. Most bits mean "off".
+var optionBits = [...]struct {
+	name     string
+	bit      uint32
+	inverted bool
+}{
+	{"foreign_key_checks", 1 << 26, true},
+	{"sql_auto_is_null", 1 << 14, false},
+	{"unique_checks", 1 << 27, true},
+	{"autocommit", 1 << 19, true},
+	{"check_constraint_checks", 1 << 15, true},
+	{"sql_if_exists", optionIfExists, false},
+	{"explicit_defaults_for_timestamp", optionExplicitDefaults, false},
+	{"system_versioning_insert_history", 1 << 30, false},
+}
+
+// loggedOptions leaves out the bits that the log's server did not write yet.
+func loggedOptions(format *decode.Format) uint32 {
+	const firstWithIfExists = 100502
+	if !format.MariaDB || format.Version < firstWithIfExists {
+		return ^uint32(optionIfExists | optionExplicitDefaults)
+	}
+	// The first release of each series that logs explicit_defaults_for_timestamp.
+	for _, first := range [...]uint32{100517, 100609, 100705, 100804, 100902, 101001} {
+		if format.Version/100 == first/100 && format.Version < first {
+			return ^uint32(optionExplicitDefaults)
+		}
+	}
+	return ^uint32(0)
+}
+
+func appendOptions(dst []byte, options, changed uint32) []byte {
+	dst = append(dst, "SET "...)
+	separator := ""
+	for _, option := range optionBits {
+		if changed&option.bit != 0 {
+			dst = append(append(append(dst, separator...), "@@session."...), option.name...)
+			dst, separator = append(dst, '=', digit((options&option.bit != 0) != option.inverted)), ", "
+		}
+	}
+	return append(dst, delimiter...)
+}
+
+func digit(on bool) byte {
+	if on {
+		return '1'
+	}
+	return '0'
+}

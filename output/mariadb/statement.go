@@ -1,0 +1,183 @@
+package mariadb
+
+import (
+	"fmt"
+
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
+	"github.com/mysqlbinlog/mysqlbinlog/output/ordered"
+	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+)
+
+// This file is the Printer's handling of row-logged statements.
+
+const (
+	// The reference never forgets a table map. Each statement has its own, so
+	// forgetting shows only in a log that is damaged.
+	maxRememberedTables = 2000
+	commentChunk        = 64 << 10
+)
+
+// statement is what waits for the end of a statement, besides the events that the writer holds.
+type statement struct {
+	tables map[uint64]*decode.TableMap
+	// comments are those of the rows events so far, which follow all their "# at" lines.
+	comments script.Spool
+	// renderer and queue make those comments, on the printer's own goroutine.
+	renderer *renderer
+	queue    *ordered.Queue
+	// encoded is the size of the held events in base64.
+	encoded int64
+	rows    uint64
+	scratch []byte
+}
+
+func (s *statement) init(options *Options) {
+	s.tables, s.renderer, s.queue = make(map[uint64]*decode.TableMap), newRenderer(options), ordered.New(s, 1)
+}
+
+// Write takes the text of a comment.
+func (s *statement) Write(comment []byte) (int, error) {
+	return len(comment), s.comments.Append(comment)
+}
+
+// releaseComments prints the waiting comments, after the record's "# at" line.
+func (p *Printer) releaseComments(record *script.Record) {
+	s := &p.statement
+	size := s.comments.Size()
+	if size == 0 {
+		return
+	}
+	p.printMark(record)
+	chunk := make([]byte, min(size, commentChunk))
+	for offset := int64(0); offset < size && p.err == nil; offset += commentChunk {
+		n, err := s.comments.ReadAt(chunk, offset)
+		p.fail(err)
+		p.out.Bytes(chunk[:n])
+	}
+	s.comments.Close()
+}
+
+// hold prints an event's comment, and keeps the event for the statement's BINLOG.
+func (p *Printer) hold(record *script.Record, origin script.Origin) {
+	p.statement.encoded += encodedSize(len(record.Raw))
+	p.out.PrintAndHold(record, origin)
+}
+
+func (p *Printer) requireFormat(record *script.Record) bool {
+	if p.printedFormat || !p.options.encodes() {
+		return true
+	}
+	p.printMark(record)
+	p.fail(fmt.Errorf("malformed binlog: it does not contain any Format_description_log_event. Found a %s event, "+
+		"which is not safe to process without a Format_description_log_event.", record.Type))
+	return false
+}
+
+func (p *Printer) printTableMap(record *script.Record, stored []byte, origin script.Origin) {
+	if len(p.annotation.Raw) > 0 {
+		p.printMark(record)
+		p.annotation.Position = record.Position
+		p.print(&p.annotation)
+		p.annotation.Raw = p.annotation.Raw[:0]
+	}
+	if !p.requireFormat(record) {
+		return
+	}
+	p.statement.tables[record.Table.ID] = record.Table
+	if stored != nil {
+		// A renamed table map keeps its old checksum: an oddity of the reference.
+		p.statement.scratch = append(p.statement.scratch[:0], record.Raw...)
+		record.Raw = p.statement.scratch
+		copyChecksum(&record.Event, stored)
+	}
+	p.releaseComments(record)
+	if p.options.Flashback {
+		p.flashback.keepTableMap(record)
+		p.out.PrintUnmarked(record)
+	} else {
+		p.hold(record, origin)
+	}
+}
+
+func (p *Printer) printRows(record *script.Record, stored []byte, origin script.Origin) {
+	if !p.requireFormat(record) {
+		return
+	}
+	rows, _ := record.Rows()
+	record.Table = p.statement.tables[rows.TableID]
+	record.Note |= noteInflated(record, stored)
+	if !p.countRows(record, &rows) {
+		return
+	}
+	last := rows.Flags&decode.RowsEndStatement != 0
+	switch {
+	case p.options.Flashback:
+		p.printMark(record)
+		p.keepRows(record, &rows)
+	case last:
+		p.releaseComments(record)
+		p.hold(record, origin)
+		p.printStatement()
+	default:
+		p.holdWithComment(record, origin)
+	}
+	if last {
+		p.endStatement(p.options.RowCount)
+	}
+}
+
+// holdWithComment holds a rows event whose comment must wait too.
+func (p *Printer) holdWithComment(record *script.Record, origin script.Origin) {
+	s := &p.statement
+	p.fail(s.queue.Submit(0, func(_ int, out *ordered.Output) error {
+		s.renderer.rowsComment(out, record)
+		return nil
+	}))
+	record.Note |= noteSilent
+	p.hold(record, origin)
+}
+
+// excludeRows ends the statement whose last event is for another table.
+func (p *Printer) excludeRows(record *script.Record) {
+	if rows, _ := record.Rows(); rows.Flags&decode.RowsEndStatement == 0 {
+		return
+	}
+	if p.options.Flashback {
+		p.endReversedStatement()
+	} else {
+		p.releaseComments(&script.Record{})
+		p.printStatement()
+	}
+	p.endStatement(false)
+}
+
+func (p *Printer) printStatement() {
+	if p.options.encodes() && p.statement.encoded > maxEncodedSize {
+		p.printFragments()
+	} else {
+		p.out.EndStatement()
+	}
+	p.statement.encoded = 0
+}
+
+func (p *Printer) endStatement(counted bool) {
+	s := &p.statement
+	if counted {
+		s.scratch = append(digits.Append(append(s.scratch[:0], "# Number of rows: "...), s.rows), '\n')
+		p.out.Bytes(s.scratch)
+	}
+	if s.rows, p.annotation.Raw = 0, p.annotation.Raw[:0]; len(s.tables) > maxRememberedTables {
+		clear(s.tables)
+	}
+}
+
+// dropStatement forgets a statement that a log ended within.
+func (p *Printer) dropStatement() {
+	s := &p.statement
+	p.out.DropStatement()
+	p.flashback.dropStatement()
+	s.comments.Close()
+	s.encoded, s.rows = 0, 0
+	clear(s.tables)
+}
