@@ -1,0 +1,44 @@
+package reversesql
+
+import (
+	"fmt"
+
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+)
+
+// obstacle is why something cannot be written exactly.
+type obstacle struct {
+	cause, wayOut string
+}
+
+func (o *obstacle) Error() string { return o.cause }
+
+// problem is an obstacle at a place in a log.
+type problem struct {
+	obstacle
+	log      *sdk.Log
+	position uint64
+}
+
+// Ways out that several obstacles share.
+const (
+	useEvents     = "Use --format-option=form=events"
+	useDefault    = "Replay it from the default output"
+	narrow        = "Narrow the selection"
+	useBackup     = "Take these rows from a backup, and set binlog_row_image=FULL for future logs. Narrow the selection"
+	useDefinition = "Give the table's definition as it was then, with --schema-file or --schema-from-server"
+)
+
+func (p *problem) String() string {
+	return printable(fmt.Sprintf("%s at %d: %s", p.log.Name, p.position, p.cause))
+}
+
+func (s settings) refusal(p *problem) error {
+	return fmt.Errorf("cannot %s exactly: %v. %s, or give --format-option=irreversible=skip to leave it out",
+		s.choose("undo", "redo"), p, p.wayOut)
+}
+
+// otherForm is the way out of what only readable SQL cannot do.
+func (s settings) otherForm() string { return s.choose(useEvents, useDefault) }
+
+func skippedLine(p *problem) string { return "-- SKIPPED: " + p.String() + "\n" }

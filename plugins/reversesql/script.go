@@ -1,0 +1,327 @@
+package reversesql
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+)
+
+// script decides, in log order, what becomes of the workers' pieces.
+type script struct {
+	settings
+	tables tableNumbers
+	spool  spool
+
+	open transaction
+	// prepared holds XA transactions by id until their outcome comes.
+	prepared map[string]transaction
+	// run bounds the committed pieces of this batch that are not yet kept.
+	run     span
+	cascade cascadeKind
+	// kept is an undo's text so far, in log order.
+	kept []extent
+
+	// notes wait for the top of the script, or going forwards for their batch.
+	notes []note
+	noted map[note]bool
+	// whole is where the last whole transaction ends.
+	whole     problem
+	committed int
+	skipped   int
+	started   bool
+	// failure waits until what came before it in a redo has been sent.
+	failure error
+}
+
+type span struct {
+	first, last int
+	log         *sdk.Log
+}
+
+// transaction is one whose outcome is not known yet.
+type transaction struct {
+	findings
+	extents []extent
+	// start is where it begins.
+	start problem
+}
+
+func newScript(s settings) *script {
+	return &script{
+		settings: s, prepared: make(map[string]transaction), noted: make(map[note]bool),
+		spool: spool{backwards: s.reverse, indexed: s.reverse && s.skip && !s.events},
+	}
+}
+
+// Fork implements sdk.Parallel.
+func (s *script) Fork() sdk.Worker { return &worker{settings: s.settings, script: s} }
+
+// Handle implements sdk.Handler, and is never called on an sdk.Parallel.
+func (s *script) Handle(*sdk.Event, *sdk.Output) error { return errors.ErrUnsupported }
+
+// Close implements io.Closer.
+func (s *script) Close() error { return s.spool.close() }
+
+func (s *script) take(w *worker, out *sdk.Output) error {
+	if s.failure != nil {
+		return s.failure
+	}
+	s.cascade = w.settleGuesses(s.cascade)
+	for _, n := range w.notes {
+		s.note(n)
+	}
+	for i := 0; i < len(w.parts) && s.failure == nil; i++ {
+		s.failure = s.takePart(w, &w.parts[i], out)
+	}
+	s.failure = cmp.Or(s.failure, s.endRun(w, out), s.spool.err)
+	if s.reverse {
+		return s.failure
+	}
+	if len(s.prepared) == 0 && len(s.open.extents) == 0 {
+		s.spool.reset()
+	}
+	return nil
+}
+
+func (s *script) takePart(w *worker, p *part, out *sdk.Output) error {
+	tx := &s.open
+	tx.add(p, s.skip)
+	own := span{p.first, p.last, p.log}
+	if !p.ends {
+		tx.extents = s.spool.store(tx.extents, w, own)
+		return nil
+	}
+	if p.outcome != sdk.Unfinished && p.outcome != sdk.Stopped {
+		s.whole = problem{log: p.log, position: p.end}
+	}
+	tx.start.position = p.position
+	var err error
+	if s.decide(w, p) {
+		if p.outcome == sdk.XACommitted {
+			own.first = own.last // its text is that of the prepared part
+		}
+		err = s.commit(w, own, out)
+	}
+	s.open = transaction{}
+	return err
+}
+
+func (tx *transaction) add(p *part, all bool) {
+	tx.changes, tx.survivesRollback = tx.changes || p.changes, tx.survivesRollback || p.survivesRollback
+	tx.void, tx.ifFiltered = cmp.Or(tx.void, p.void), cmp.Or(tx.ifFiltered, p.ifFiltered)
+	tx.start.log = cmp.Or(tx.start.log, p.log)
+	for _, found := range p.problems {
+		// The events of one statement share an obstacle, which is listed once.
+		if n := len(tx.problems); n == 0 || all && tx.problems[n-1].obstacle != found.obstacle {
+			tx.problems = append(tx.problems, found)
+		}
+	}
+}
+
+// spoil says that none of the transaction can be written.
+func (tx *transaction) spoil(cause, wayOut string) {
+	tx.void = &problem{obstacle{cause, wayOut}, tx.start.log, tx.start.position}
+}
+
+// decide reports whether the transaction that ends with p changed anything for good.
+func (s *script) decide(w *worker, p *part) bool {
+	tx := &s.open
+	if p.filtered && tx.ifFiltered != "" {
+		s.note(note{warning: tx.ifFiltered})
+	}
+	if p.cutStart && tx.changes {
+		tx.spoil("the range starts inside this transaction", "Start at its beginning")
+	}
+	switch p.outcome {
+	case sdk.Committed:
+	case sdk.Stopped:
+		tx.spoil("the range ends inside this transaction", "Stop before it or after its commit")
+	case sdk.RolledBack:
+		tx.spoil("this transaction rolled back, but its changes stayed in any table that is not transactional", narrow)
+		return tx.survivesRollback
+	case sdk.XAPrepared:
+		if tx.changes {
+			tx.extents = s.spool.store(tx.extents, w, span{p.first, p.last, p.log})
+			s.prepared[p.xa] = *tx
+		}
+		return false
+	case sdk.XACommitted:
+		if p.cutStart {
+			tx.spoil(fmt.Sprintf("the XA transaction %s commits here, but was prepared before the range", p.xa), "Start at its XA START, or after this commit")
+			return true
+		}
+		*tx = s.prepared[p.xa]
+		delete(s.prepared, p.xa)
+	case sdk.XARolledBack:
+		delete(s.prepared, p.xa)
+		return false
+	default:
+		s.noteUndecided(tx, "the log ends inside this transaction")
+		return false
+	}
+	return tx.changes
+}
+
+func (s *script) noteUndecided(tx *transaction, cause string) {
+	if tx.changes {
+		tx.start.cause = cause
+		s.note(note{warning: fmt.Sprintf("%v, so it is not %s.", &tx.start, s.choose("undone", "redone"))})
+	}
+}
+
+// commit keeps the open transaction, whose last pieces are own.
+func (s *script) commit(w *worker, own span, out *sdk.Output) error {
+	tx := &s.open
+	if tx.void != nil {
+		tx.problems = []problem{*tx.void}
+	}
+	if len(tx.problems) > 0 && !s.skip {
+		return s.refusal(&tx.problems[0])
+	}
+	for i := range tx.problems {
+		out.Warnf("Skipped %v.", &tx.problems[i])
+	}
+	s.skipped += len(tx.problems)
+	if tx.void != nil {
+		w.line("\n" + skippedLine(tx.void))
+		own.first, own.last, tx.extents = len(w.pieces)-1, len(w.pieces), nil
+	} else {
+		s.committed++
+	}
+	if len(tx.extents) > 0 || own.first != s.run.last {
+		if err := cmp.Or(s.endRun(w, out), s.keep(tx.extents, out)); err != nil {
+			return err
+		}
+		s.run.first = own.first
+	}
+	s.run.last, s.run.log = own.last, own.log
+	return nil
+}
+
+func (s *script) endRun(w *worker, out *sdk.Output) error {
+	run := s.run
+	if s.run = (span{}); run.first == run.last {
+		return nil
+	}
+	if s.reverse {
+		s.kept = s.spool.store(s.kept, w, run)
+		return nil
+	}
+	s.writeNotes(out)
+	out.Buf = append(out.Buf, w.text[w.pieces[run.first].start:w.pieces[run.last-1].end]...)
+	return out.Spill()
+}
+
+func (s *script) keep(extents []extent, out *sdk.Output) error {
+	if s.reverse {
+		s.kept = append(s.kept, extents...)
+		return nil
+	}
+	for _, e := range extents {
+		s.writeNotes(out)
+		if err := s.spool.copyTo(out, e, nil); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Finish implements sdk.Handler.
+func (s *script) Finish(ending sdk.Ending, out *sdk.Output) error {
+	if s.failure != nil {
+		return s.failure
+	}
+	if ending.Reason == sdk.InputFailed {
+		s.explainSilence(out)
+		return nil
+	}
+	for _, id := range slices.Sorted(maps.Keys(s.prepared)) {
+		tx := s.prepared[id]
+		s.noteUndecided(&tx, "these logs hold no outcome of the prepared XA transaction "+id)
+	}
+	doubted, err := s.weigh(ending.Doubts, out)
+	if err != nil {
+		return err
+	}
+	if s.committed == 0 {
+		s.note(note{warning: "The selection holds nothing to " + s.choose("undo.", "redo.")})
+	}
+	s.writeNotes(out)
+	if err := s.writeBackwards(doubted, out); err != nil {
+		return err
+	}
+	out.Buf = append(out.Buf, s.tail()...)
+	return nil
+}
+
+// explainSilence adds to the host's own error. The changes that could not be
+// read may have to be undone first, so there is no script.
+func (s *script) explainSilence(out *sdk.Output) {
+	if s.reverse && s.whole.log != nil {
+		out.Warnf("No undo is written from input that cannot be read to its end. For the transactions before the fault, end with %s and give --stop-position=%d.",
+			printable(s.whole.log.Name), s.whole.position)
+	}
+}
+
+// weigh returns the tables to leave out because their definitions proved doubtful.
+func (s *script) weigh(doubts []sdk.Doubt, out *sdk.Output) (map[uint32]bool, error) {
+	if s.events {
+		return nil, nil
+	}
+	doubted := make(map[uint32]bool)
+	for _, doubt := range doubts {
+		number := s.tables.numbers[[2]string{doubt.Database, doubt.Table}]
+		if number == 0 || doubted[number] {
+			continue
+		}
+		cause := printable(fmt.Sprintf("the changes to %s: %s", qualifiedName(doubt.Database, doubt.Table), doubt.Reason))
+		switch {
+		case !s.reverse:
+			return nil, fmt.Errorf("the script may be wrong in %s. %s", cause, useDefinition)
+		case !s.skip:
+			return nil, fmt.Errorf("cannot undo exactly %s. %s, use --format-option=form=events, or give --format-option=irreversible=skip to leave them out", cause, useDefinition)
+		}
+		out.Warnf("Skipped %s.", cause)
+		s.notes = append(s.notes, note{sql: "-- SKIPPED: " + cause + "\n"})
+		s.skipped++
+		doubted[number] = true
+	}
+	return doubted, nil
+}
+
+func (s *script) writeBackwards(without map[uint32]bool, out *sdk.Output) error {
+	var format string
+	for _, e := range slices.Backward(s.kept) {
+		if s.events && format != describeFormat(e.log) {
+			format, out.Buf = describeFormat(e.log), appendFormatEvent(out.Buf, e.log)
+		}
+		if err := s.spool.copyTo(out, e, without); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// tableNumbers gives each table's name a number from 1, for all workers.
+type tableNumbers struct {
+	sync.Mutex
+	numbers map[[2]string]uint32
+}
+
+func (t *tableNumbers) number(database, table string) uint32 {
+	t.Lock()
+	defer t.Unlock()
+	if t.numbers == nil {
+		t.numbers = make(map[[2]string]uint32)
+	}
+	name := [2]string{database, table}
+	if t.numbers[name] == 0 {
+		t.numbers[name] = uint32(len(t.numbers) + 1)
+	}
+	return t.numbers[name]
+}

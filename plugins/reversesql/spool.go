@@ -1,0 +1,149 @@
+package reversesql
+
+import (
+	"encoding/binary"
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
+)
+
+const (
+	// extentSize is about the most text that is read back at once.
+	extentSize = 1 << 20
+	// spoolMemory is how much stays out of the file; a small script needs none.
+	spoolMemory = 1 << 20
+	// An entry of an index is a piece's size in 8 bytes, and its table in 4.
+	entrySize = 12
+)
+
+// extent is whole pieces in the spool, in the order in which they are written.
+type extent struct {
+	offset int64
+	// size counts the text, and indexSize the index after it.
+	size, indexSize int
+	log             *sdk.Log
+}
+
+// spool holds text in an unlinked temporary file. Its first error sticks.
+type spool struct {
+	backwards bool
+	// indexed lets a table's pieces be left out afterwards.
+	indexed bool
+
+	file    *os.File
+	written int64
+	// buffer is what follows the file.
+	buffer []byte
+	err    error
+}
+
+// store adds a worker's pieces, and appends where they are to extents.
+func (s *spool) store(extents []extent, w *worker, from span) []extent {
+	for pieces := w.pieces[from.first:from.last]; len(pieces) > 0; {
+		count := 1
+		for count < len(pieces) && pieces[count].end-pieces[0].start <= extentSize {
+			count++
+		}
+		extents = append(extents, s.storeExtent(w.text, pieces[:count], from.log))
+		pieces = pieces[count:]
+	}
+	return extents
+}
+
+func (s *spool) storeExtent(text []byte, pieces []piece, log *sdk.Log) extent {
+	if s.backwards {
+		slices.Reverse(pieces)
+	}
+	buffer, start := s.buffer, len(s.buffer)
+	for _, p := range pieces {
+		buffer = append(buffer, text[p.start:p.end]...)
+	}
+	e := extent{offset: s.written + int64(start), size: len(buffer) - start, log: log}
+	if s.indexed {
+		e.indexSize = entrySize * len(pieces)
+		for _, p := range pieces {
+			buffer = binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(buffer, uint64(p.end-p.start)), p.table)
+		}
+	}
+	if s.buffer = buffer; len(buffer) >= spoolMemory {
+		s.flush()
+	}
+	return e
+}
+
+func (s *spool) flush() {
+	if s.file == nil && s.err == nil {
+		s.create()
+	}
+	if s.err == nil {
+		_, err := s.file.WriteAt(s.buffer, s.written)
+		s.fail(err)
+	}
+	s.written += int64(len(s.buffer))
+	s.buffer = shrink(s.buffer)
+}
+
+func (s *spool) create() {
+	file, err := os.CreateTemp("", "mysqlbinlog-sql-")
+	if s.fail(err); err == nil {
+		s.file = file
+		_ = os.Remove(file.Name()) // Windows refuses until it is closed
+	}
+}
+
+func (s *spool) fail(err error) {
+	if err != nil {
+		s.err = fmt.Errorf("cannot keep the script in a temporary file: %w. Set TMPDIR to a folder with room for it", err)
+	}
+}
+
+// copyTo writes an extent, without the pieces of some tables.
+func (s *spool) copyTo(out *sdk.Output, e extent, without map[uint32]bool) error {
+	start, size := len(out.Buf), e.size
+	if len(without) > 0 {
+		size += e.indexSize
+	}
+	stored := slices.Grow(out.Buf, size)[:start+size]
+	if e.offset >= s.written {
+		copy(stored[start:], s.buffer[e.offset-s.written:])
+	} else if s.err == nil {
+		_, err := s.file.ReadAt(stored[start:], e.offset)
+		s.fail(err)
+	}
+	if s.err != nil {
+		return s.err
+	}
+	if out.Buf = stored; len(without) > 0 {
+		out.Buf = appendWithout(stored[:start], stored[start:start+e.size], stored[start+e.size:], without)
+	}
+	return out.Spill()
+}
+
+func appendWithout(dst, text, index []byte, without map[uint32]bool) []byte {
+	for entry := range slices.Chunk(index, entrySize) {
+		size := binary.LittleEndian.Uint64(entry)
+		if !without[binary.LittleEndian.Uint32(entry[8:])] {
+			dst = append(dst, text[:size]...)
+		}
+		text = text[size:]
+	}
+	return dst
+}
+
+// reset forgets every extent, so that following a live log needs no more room with time.
+func (s *spool) reset() { s.written, s.buffer = 0, s.buffer[:0] }
+
+func (s *spool) close() error {
+	if s.file == nil {
+		return nil
+	}
+	err := s.file.Close()
+	if runtime.GOOS == "windows" {
+		_ = os.Remove(s.file.Name())
+	}
+	s.file = nil
+	return err
+}
