@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/app"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/json"
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/reversesql"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/summary"
 )
@@ -11,6 +12,8 @@ import (
 func bundled() []app.Bundled {
 	return []app.Bundled{
 		{Name: "json", Format: json.Format},
+		{Name: "reverse-sql", Format: reversesql.Format},
+		{Name: "sql", Format: reversesql.ForwardFormat},
 		{Name: "summary", Format: summary.Format},
 	}
 }

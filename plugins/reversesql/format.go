@@ -18,7 +18,11 @@ func Format() sdk.Format {
 		Summary:  "A script that undoes the selected changes, last first",
 		Options:  append([]sdk.Option{form}, sharedOptions("undone")...),
 		FollowXA: true,
-		Open:     func(session *sdk.Session) (sdk.Handler, error) { return newScript(readSettings(session, true)), nil },
+		Open: func(session *sdk.Session) (sdk.Handler, error) {
+			s := readSettings(session, true)
+			session.IgnoresColumns = s.events
+			return newScript(s), nil
+		},
 	}
 }
 
