@@ -184,5 +184,9 @@ func appendFormatEvent(dst []byte, log *sdk.Log) []byte {
 	event.Append(event.Raw[:0])
 	binary.LittleEndian.PutUint32(event.Raw[createdOffset:], 0)
 	event.Seal()
-	return append(appendBase64(append(dst, "BINLOG '\n"...), event.Raw), "';\n"...)
+	dst = append(appendBase64(append(dst, "BINLOG '\n"...), event.Raw), "';\n"...)
+	if !log.Format.MariaDB { // after a format event, MySQL waits to be given a GTID
+		dst = append(dst, "/*!50605 SET gtid_next = 'AUTOMATIC' */;\n"...)
+	}
+	return dst
 }

@@ -166,7 +166,8 @@ func (v *values) opaque(dst []byte, c *column, node *jsonb.Value) []byte {
 		return append(t.AppendDate(append(dst, "CAST('"...)), "' AS DATE)"...)
 	case node.SQLType == decode.TypeTime:
 		t := decode.UnpackTime(node.Int())
-		return append(t.AppendTime(append(dst, "CAST('"...), 6), "' AS TIME(6))"...)
+		// Through a CAST, servers before 9 spoil hours past 24.
+		return append(t.AppendTime(append(dst, "TIME '"...), 6), '\'')
 	case node.SQLType == decode.TypeDatetime:
 		t := decode.UnpackDatetime(node.Int())
 		return append(t.AppendDatetime(append(dst, "CAST('"...), 6), "' AS DATETIME(6))"...)
