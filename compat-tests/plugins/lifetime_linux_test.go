@@ -89,7 +89,7 @@ func TestNothingIsLeftAfterASignal(t *testing.T) {
 			return ours(t, "--format="+script(t, filepath.Join(t.TempDir(), "wrapper"), self(t)+"; true"), "--format-option=do=hang", log)
 		},
 		"Python behind a script": func(t *testing.T) harness.Command {
-			return ours(t, "--format="+script(t, filepath.Join(t.TempDir(), "wrapper"), pythonExample(t)+"; true"), repeated(t, 400))
+			return ours(t, "--format="+script(t, filepath.Join(t.TempDir(), "wrapper"), pythonExample(t)+"; true"), repeated(t, 3000))
 		},
 	} {
 		for _, signal := range []syscall.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGKILL} {
@@ -134,7 +134,7 @@ func TestNothingIsLeftAfterARun(t *testing.T) {
 }
 
 func TestNoPluginStartsWithoutFormat(t *testing.T) {
-	r := start(t, ours(t, "-vv", repeated(t, 400)))
+	r := start(t, ours(t, "-vv", repeated(t, 3000)))
 	if _, err := r.stdout.Read(make([]byte, 1)); err != nil || len(r.plugins()) > 0 {
 		t.Errorf("%v, with plugins %v", err, r.plugins())
 	}

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"flag"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -19,6 +20,10 @@ var record = flag.Bool("record", false, "record the conformance kit's sample log
 func TestMain(m *testing.M) {
 	if os.Getenv("MYSQLBINLOG_PLUGIN") != "" {
 		sdk.Serve(faultyFormat())
+	}
+	if signal.Ignored(os.Interrupt) {
+		// A background job ignores it, and would hand that on to the hosts that we interrupt.
+		signal.Notify(make(chan os.Signal, 1), os.Interrupt)
 	}
 	harness.Main(m)
 }

@@ -31,6 +31,8 @@ const (
 	defaultTimeout = 15 * time.Second
 	// exitGrace is how long a plugin may take to exit once its stream has ended.
 	exitGrace = 2 * time.Second
+	// crashGrace is how long we wait for the status of a plugin whose connection broke.
+	crashGrace = 10 * time.Second
 )
 
 // Plugin is a running plugin that has described itself.
@@ -158,9 +160,14 @@ func (p *Plugin) handshakeFault(cause error) error {
 // streamFault explains a call or a stream that ended too early.
 func (p *Plugin) streamFault(cause error) error {
 	failure, isStatus := status.FromError(cause)
-	gone := !isStatus || failure.Code() == codes.Unavailable || failure.Code() == codes.Canceled
+	var wait time.Duration
+	if !isStatus {
+		wait = exitGrace
+	} else if failure.Code() == codes.Unavailable || failure.Code() == codes.Canceled {
+		wait = crashGrace
+	}
 	switch {
-	case gone && p.process != nil && p.process.exitsWithin(exitGrace):
+	case wait > 0 && p.process != nil && p.process.exitsWithin(wait):
 		return p.fault("%s before it had finished", p.process.ending())
 	case !isStatus:
 		return p.fault("ended its stream before it had finished")

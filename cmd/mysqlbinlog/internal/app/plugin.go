@@ -24,7 +24,7 @@ type Bundled struct {
 	Format func() sdk.Format
 }
 
-// ServeArgument, with a name after it, starts this binary as a bundled plugin.
+// ServeArgument starts this binary as the bundled plugin whose name follows it.
 const ServeArgument = "--serve-format="
 
 // installedFormats leaves out those that a bundled format hides.
