@@ -27,7 +27,7 @@ func AppendDecimal(dst, value []byte, precision, scale int) ([]byte, bool) {
 		return dst, false
 	}
 	original := len(dst)
-	groups := decimalGroups{rest: value, signBit: 0x80, valid: true}
+	groups := decimalGroups{rest: value, signBit: 0x80, slack: min(precision-scale, 1), valid: true}
 	if value[0]&0x80 == 0 {
 		groups.invert = 1<<32 - 1
 		dst = append(dst, '-')
@@ -61,6 +61,7 @@ func AppendDecimal(dst, value []byte, precision, scale int) ([]byte, bool) {
 type decimalGroups struct {
 	rest            []byte
 	invert, signBit uint32
+	slack           int
 	valid           bool
 }
 
@@ -76,6 +77,8 @@ func (g *decimalGroups) next(width int) (group uint32) {
 	unused := uint(32 - 8*size)
 	group ^= g.invert>>unused ^ g.signBit<<(24-unused)
 	g.rest, g.signBit = g.rest[size:], 0
-	g.valid = g.valid && uint64(group) < digits.PowersOfTen[width]
+	// Servers let a short first group have one digit too many.
+	g.valid = g.valid && uint64(group) < digits.PowersOfTen[min(width+g.slack, groupDigits)]
+	g.slack = 0
 	return group
 }

@@ -87,7 +87,7 @@ func (v *Value) appendOpaque(dst []byte) ([]byte, error) {
 				return text, nil
 			}
 		}
-		return dst, ErrMalformed
+		return dst, ErrMalformedDecimal
 	case decode.TypeDate, decode.TypeTime, decode.TypeDatetime, decode.TypeTimestamp:
 		if len(v.Data) != 8 {
 			return dst, ErrMalformed

@@ -9,15 +9,17 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/decode/internal/cursor"
 )
 
-// MaxDepth is the nesting that AppendText follows. Servers allow 100 levels.
-const MaxDepth = 150
+// MaxDepth is the nesting that AppendText follows, which is what servers allow.
+const MaxDepth = 100
 
 // Errors of this package.
 var (
-	ErrMalformed   = errors.New("malformed JSON value")
-	ErrTooDeep     = errors.New("JSON value is nested too deeply")
-	ErrCutPath     = errors.New("JSON change ends inside its path")
-	ErrCutDocument = errors.New("JSON change ends inside its value")
+	ErrMalformed        = errors.New("malformed JSON value")
+	ErrMalformedKey     = errors.New("malformed key in a JSON object")
+	ErrMalformedDecimal = errors.New("malformed decimal in a JSON value")
+	ErrTooDeep          = errors.New("JSON value is nested too deeply")
+	ErrCutPath          = errors.New("JSON change ends inside its path")
+	ErrCutDocument      = errors.New("JSON change ends inside its value")
 )
 
 // Kind is the type of a Value.
@@ -174,7 +176,7 @@ func (v *Value) Key(i int) ([]byte, error) {
 	start := v.offsetAt(entry)
 	end := start + int(binary.LittleEndian.Uint16(v.Data[entry+width:]))
 	if start < v.valueEntry(v.Len()) || end > len(v.Data) {
-		return nil, ErrMalformed
+		return nil, ErrMalformedKey
 	}
 	return v.Data[start:end], nil
 }

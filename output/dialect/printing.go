@@ -20,8 +20,7 @@ type Printing struct {
 	CascadeTriggers bool
 	// UTF8 is the name of the three-byte UTF-8 character set.
 	UTF8 string
-	// Collations80 knows the collations that came with MySQL 8.0, and has no
-	// warning for an unknown one.
+	// Collations80 knows the collations that came with MySQL 8.0.
 	Collations80 bool
 	// BeginLoadName is what a warning calls the event that starts a LOAD DATA file.
 	BeginLoadName string

@@ -22,7 +22,12 @@ func (r *renderer) jsonText(out *ordered.Output, document *jsonb.Value) (text []
 		r.scratch = text
 	}
 	if err != nil {
-		if errors.Is(err, jsonb.ErrMalformed) && out.Flush() {
+		switch {
+		case errors.Is(err, jsonb.ErrMalformedKey):
+			r.failure = err // The reference crashes.
+		case errors.Is(err, jsonb.ErrMalformedDecimal) && out.Flush():
+			r.Complain("Unknown error 3142")
+		case errors.Is(err, jsonb.ErrMalformed) && out.Flush():
 			r.Complain("Unknown error 1815")
 		}
 		return nil, false

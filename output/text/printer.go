@@ -67,6 +67,8 @@ type Printer struct {
 	skippedInTransaction bool
 	inStatement          bool
 	inPayload            bool
+	// payload is printed only once its first event could be read.
+	payload script.Record
 	// serverVersion is that of the latest GTID printed.
 	serverVersion uint32
 }
@@ -97,6 +99,7 @@ func (p *Printer) Flush() error { return p.out.Flush() }
 
 // Print prints a selected event. The record's Table must be set for a table map.
 func (p *Printer) Print(record *script.Record, origin script.Origin) (err error) {
+	p.printPayload()
 	if record.Note >= script.NoteIgnorable {
 		p.out.Print(record)
 		return p.out.Err()
@@ -121,8 +124,7 @@ func (p *Printer) Print(record *script.Record, origin script.Origin) (err error)
 	case decode.PreviousGTIDsEvent:
 		p.printPreviousGTIDs(record)
 	case decode.PayloadEvent:
-		p.out.Print(record)
-		p.inPayload = true
+		p.payload, p.inPayload = *record, true
 	case decode.BeginLoadEvent, decode.AppendBlockEvent:
 		err = p.printLoadBlock(record)
 	case decode.ExecuteLoadEvent:
@@ -140,8 +142,16 @@ func (p *Printer) Print(record *script.Record, origin script.Origin) (err error)
 	return p.out.Err()
 }
 
+func (p *Printer) printPayload() {
+	if p.payload.Raw != nil {
+		p.out.Print(&p.payload)
+		p.payload.Raw = nil
+	}
+}
+
 // EndPayload follows the last event of a compressed transaction.
 func (p *Printer) EndPayload() {
+	p.printPayload()
 	if p.inPayload && !p.options.ShortForm {
 		p.out.ReleaseMarks()
 		p.out.Text("# End of compressed events" + p.options.Dialect.PayloadMark + "\n")
@@ -151,6 +161,7 @@ func (p *Printer) EndPayload() {
 
 // Omit notes an event of a transaction that its GTID has ruled out.
 func (p *Printer) Omit(position uint64) error {
+	p.printPayload()
 	p.out.DeferMark(position)
 	return p.out.Err()
 }
@@ -160,6 +171,7 @@ const addedCommit = "COMMIT /* added by mysqlbinlog *//*!*/;\n"
 // Exclude notes an event that belongs to another database. Its transaction
 // stays, so that its GTID is still committed.
 func (p *Printer) Exclude(event *decode.Event, position uint64) error {
+	p.printPayload()
 	p.out.DeferMark(position)
 	p.skippedInTransaction = true
 	switch event.Type {

@@ -24,6 +24,8 @@ type renderer struct {
 	escapes         *Escapes
 	scratch         []byte
 	changes         []jsonb.Change
+	// failure is damage in the current event that ends the run.
+	failure error
 }
 
 func newRenderer(options *Options) *renderer {

@@ -43,6 +43,9 @@ func (r *renderer) Rows(out *ordered.Output, record *script.Record) error {
 			data, ok = r.image(out, l, &after, data)
 		}
 	}
+	if err, r.failure = r.failure, nil; err != nil {
+		return fmt.Errorf("The rows event that ends at %d is damaged: %w.", record.EndPosition, err)
+	}
 	return nil
 }
 

@@ -105,7 +105,7 @@ func replace[T comparable](known *T, next T) bool {
 }
 
 func (p *Printer) checkCollation(id uint32) {
-	if _, _, known := p.options.collation(id); known || p.options.Dialect.Collations80 || p.out.Flush() != nil {
+	if _, _, known := p.options.collation(id); known || p.out.Flush() != nil {
 		return
 	}
 	dir := strings.TrimSuffix(cmp.Or(p.options.CharsetsDir, "/usr/share/mysql/charsets"), "/")

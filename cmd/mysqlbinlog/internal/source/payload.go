@@ -41,7 +41,10 @@ func (p *Payloads) Open(outer *flow.Item, intake *Intake, use func(*flow.Item) e
 	for {
 		raw, err := p.next()
 		if err == io.EOF { //nolint:errorlint // next returns it bare.
-			return nil
+			if p.position > 0 {
+				return nil
+			}
+			err = &Fault{Kind: Cut}
 		}
 		if err == nil {
 			err = p.parse(raw, outer, intake)
@@ -91,15 +94,33 @@ func (p *Payloads) parse(raw []byte, outer *flow.Item, intake *Intake) error {
 	}
 	item.EndPosition, item.Position = outer.EndPosition, uint64(outer.EndPosition)
 	item.Start, item.End, item.InPayload, item.Origin = outer.Start, outer.End, true, script.Origin{}
-	if item.Type == decode.PayloadEvent || item.Type == decode.FormatEvent || !intake.Accept(item) {
+	if item.Type == decode.PayloadEvent {
+		return errNested
+	}
+	if item.Type == decode.FormatEvent || !intake.Accept(item) {
 		return &Fault{Kind: Invalid}
 	}
 	return nil
 }
 
+var errNested = errors.New("Payload_log_event corrupted: contains an embedded Payload_log_event")
+
+// payloadError words a failure as the reference does.
 func payloadError(err error) error {
-	if fault, isFault := errors.AsType[*Fault](err); isFault && fault.Err != nil {
-		err = fault.Err
+	const lengthField = "Length field of embedded event in Payload_log_event is "
+	fault, isFault := errors.AsType[*Fault](err)
+	switch {
+	case !isFault:
+		return err
+	case fault.Kind == Cut || errors.Is(fault.Err, io.ErrUnexpectedEOF):
+		return errors.New("Payload_log_event corrupted: the compressed payload has been truncated.")
+	case fault.Kind == TooSmall:
+		return fmt.Errorf(lengthField+"only %d bytes, but %d are required.", fault.Header.Size, decode.HeaderSize)
+	case fault.Kind == TooBig:
+		return fmt.Errorf(lengthField+"%d bytes, exceeding the maximum of %d bytes.", fault.Header.Size, maxEventSize)
+	case fault.Kind == Unreadable:
+		return errors.New("Payload_log_event corrupted: compression stream is corrupted.")
+	default:
+		return fmt.Errorf("Error decoding Payload_log_event: %w.", fault)
 	}
-	return fmt.Errorf("Error decoding Payload_log_event: %w.", err)
 }
