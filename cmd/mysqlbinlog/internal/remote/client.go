@@ -14,6 +14,7 @@ import (
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/remote/link"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/gtid"
 	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
 )
@@ -172,17 +173,16 @@ func (c *Client) command(r *request, log string, position uint64) []byte {
 	return append(le.AppendUint32(le.AppendUint64(command, position), uint32(len(encoded))), encoded...)
 }
 
-// startAtGTIDs has a MariaDB server choose where the dump starts.
-func (c *Client) startAtGTIDs(conn *link.Conn) error {
-	// The list goes into a statement, so only what a list can hold is kept.
-	list := strings.Map(func(r rune) rune {
-		if strings.ContainsRune("0123456789-,", r) {
-			return r
+// startGTIDs is the state from which a MariaDB server is to choose where a dump
+// starts, or "". It goes into a statement, so it is built from numbers.
+func (c *Client) startGTIDs() string {
+	var list []string
+	for text := range strings.SplitSeq(c.config.MariaDB.StartGTIDs, ",") {
+		var id decode.MariaID
+		// Sequence 0 is the start of a domain, which the server does not know as a GTID.
+		if _, err := fmt.Sscanf(text, "%d-%d-%d", &id.Domain, &id.ServerID, &id.Sequence); err == nil && id.Sequence > 0 {
+			list = append(list, id.String())
 		}
-		return -1
-	}, c.config.MariaDB.StartGTIDs)
-	if _, err := conn.Query("SET @slave_connect_state='" + list + "'"); err != nil {
-		return fmt.Errorf("Setting @slave_connect_state failed with error: %w", err)
 	}
-	return nil
+	return strings.Join(list, ",")
 }

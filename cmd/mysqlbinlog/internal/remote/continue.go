@@ -79,7 +79,8 @@ func (c *Client) continueCopy(r request, later bool) error {
 	if err != nil {
 		return err
 	}
-	partial.place.later = later
+	// The server may since have purged the log that a list of GTIDs leads to.
+	partial.place.later = later || partial.place.anchored()
 	return c.copyFrom(r, partial)
 }
 
@@ -87,7 +88,7 @@ func (c *Client) continueCopy(r request, later bool) error {
 // those of the copies that there are of it and of later wanted logs.
 func (c *Client) findCopies(r request, oldest logName) (first int, numbers []int, err error) {
 	// Without a name the server chooses the first log, and did so before.
-	chosen := r.log == "" || c.config.MariaDB.StartGTIDs != ""
+	chosen := r.log == "" || c.startGTIDs() != ""
 	named, ok := parseLogName(r.log)
 	if chosen {
 		named.number = 0

@@ -91,12 +91,14 @@ func (d *dump) session() error {
 		return err
 	}
 	defer conn.Close()
-	if d.config.MariaDB.StartGTIDs != "" && d.filtered && d.place.atOutset() {
-		if err := d.startAtGTIDs(conn); err != nil {
-			return err
-		}
-	}
 	position := d.place.rewind()
+	// Only with the same state does the server leave out the same transactions.
+	if state := d.startGTIDs(); state != "" && d.filtered && !d.place.later {
+		if _, err := conn.Query("SET @slave_connect_state='" + state + "'"); err != nil {
+			return fmt.Errorf("Setting @slave_connect_state failed with error: %w", err)
+		}
+		d.place.fromTop = true
+	}
 	if err := conn.Stream(d.command(&d.request, d.place.log, position), d.sink.Flush); err != nil {
 		return fmt.Errorf("Open binlog error: %w", err)
 	}

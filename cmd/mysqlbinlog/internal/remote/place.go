@@ -48,8 +48,8 @@ type place struct {
 	anchorStart uint64
 	// format is the header of the log's format event, once it has come.
 	format decode.Header
-	// prologue counts the events passed on before there was an anchor.
-	prologue int
+	// unplaced counts the events passed on since the last that is positioned.
+	unplaced int
 	// later is set for each log after the first, and checksums if the one before had them.
 	later, checksums bool
 	// found, if set, is called once when the server has shown the anchor.
@@ -57,21 +57,20 @@ type place struct {
 
 	// The rest is about the current connection.
 	opening, seeking bool
-	repeats          int
-	reached          uint64
+	// fromTop says that the server starts at the top of the log, whatever was asked.
+	fromTop bool
+	repeats int
+	reached uint64
 }
 
 func (p *place) anchored() bool { return p.anchorStart != 0 }
-
-// atOutset reports whether the dump has yet to get past the opening of its first log.
-func (p *place) atOutset() bool { return !p.anchored() && !p.later }
 
 // behind reports whether the connection is still repeating what was passed on.
 func (p *place) behind() bool { return p.seeking || p.repeats > 0 || p.reached < p.offset }
 
 // rewind prepares for a new connection, and returns the position to ask for.
 func (p *place) rewind() uint64 {
-	p.opening, p.seeking, p.repeats, p.reached = true, false, p.prologue, p.offset
+	p.opening, p.seeking, p.repeats, p.reached = true, false, p.unplaced, p.offset
 	if p.anchored() {
 		p.seeking, p.repeats, p.reached = true, 0, p.anchorStart
 	}
@@ -100,7 +99,7 @@ func (p *place) admit(event *decode.Event) (fresh bool, err error) {
 		p.repeats--
 		return false, nil
 	}
-	p.prologue++
+	p.unplaced++
 	return true, nil
 }
 
@@ -117,7 +116,7 @@ func (p *place) enter(announcement *decode.Event) error {
 		return nil
 	}
 	p.opening, p.log = false, string(rotate.Name)
-	if p.checksums && p.prologue == 0 {
+	if p.checksums && !p.behind() {
 		// Over an unbroken connection this event would have had a checksum.
 		format := *announcement.Format
 		format.Checksums = true
@@ -142,16 +141,21 @@ func (p *place) checkFormat(h decode.Header) error {
 }
 
 func (p *place) admitPositioned(event *decode.Event) (fresh bool, err error) {
+	p.repeats = 0
 	if p.seeking {
+		if p.fromTop && event.EndPosition < p.anchor.EndPosition {
+			return false, nil
+		}
 		if markOf(event) != p.anchor {
 			return false, p.mismatch()
 		}
 		if found := p.found; found != nil {
 			p.found, err = nil, found()
 		}
+		p.repeats = p.unplaced
 	}
 	fresh = !p.seeking && p.reached >= p.offset
-	p.seeking, p.repeats, p.reached = false, 0, advance(p.reached, event.EndPosition)
+	p.seeking, p.reached = false, advance(p.reached, event.EndPosition)
 	if !fresh {
 		return false, err
 	}
@@ -170,7 +174,7 @@ func (p *place) admitPositioned(event *decode.Event) (fresh bool, err error) {
 // pass records a positioned event as passed on.
 func (p *place) pass(event mark) {
 	p.offset = advance(p.offset, event.EndPosition)
-	p.passedEnd = p.offset
+	p.passedEnd, p.unplaced = p.offset, 0
 	if start := p.offset - uint64(event.Size); start <= math.MaxUint32 {
 		p.anchor, p.anchorStart = event, start
 	}
