@@ -109,7 +109,13 @@ func (o Outcome) Diff(got Outcome) string {
 // Reference runs the case with the real tool.
 func (c Case) Reference(t harness.T) Outcome {
 	t.Helper()
-	return c.run(t, harness.Reference(t, c.Version))
+	command := harness.Reference(t, c.Version)
+	if c.Version == harness.MySQL57 {
+		// It shows memory that it never set as the thread of a MySQL 4 LOAD DATA.
+		// This has the C library hand out zeros.
+		command = command.WithEnv("GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=255")
+	}
+	return c.run(t, command)
 }
 
 // Ours runs the case with our binary, and with options that only it has.

@@ -36,21 +36,28 @@ func TestCraftedEvents(t *testing.T) {
 	}
 }
 
+const headerSize = 19
+
 type craftedEvent struct {
 	kind  byte
 	flags uint16
 	body  string
 }
 
+// encode leaves room in the event's size for a checksum of that many bytes.
+func (e craftedEvent) encode(time, server uint32, position, checksum int) []byte {
+	order := binary.LittleEndian
+	event := append(order.AppendUint32(nil, time), e.kind)
+	event = order.AppendUint32(event, server)
+	event = order.AppendUint32(event, uint32(headerSize+len(e.body)+checksum))
+	event = order.AppendUint32(event, uint32(position))
+	return append(order.AppendUint16(event, e.flags), e.body...)
+}
+
 func (e craftedEvent) beforeLastOf(log []byte) []byte {
 	events := differential.Events(log)
-	last, size := events[len(events)-1], 19+len(e.body)+crc32.Size
-	order := binary.LittleEndian
-	event := append(order.AppendUint32(nil, last.Time), e.kind)
-	event = order.AppendUint32(event, last.ServerID)
-	event = order.AppendUint32(event, uint32(size))
-	event = order.AppendUint32(event, uint32(last.Offset+size))
-	event = append(order.AppendUint16(event, e.flags), e.body...)
-	event = order.AppendUint32(event, crc32.ChecksumIEEE(event))
+	last := events[len(events)-1]
+	event := e.encode(last.Time, last.ServerID, last.Offset+headerSize+len(e.body)+crc32.Size, crc32.Size)
+	event = binary.LittleEndian.AppendUint32(event, crc32.ChecksumIEEE(event))
 	return slices.Concat(log[:last.Offset], event, log[last.Offset:])
 }

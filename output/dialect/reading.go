@@ -11,6 +11,8 @@ type Reading struct {
 	// OldReader is the file reader from before MySQL 8.0: its messages, its
 	// look at the start of a file, and a --force-read that skips bad events.
 	OldReader bool
+	// Version3 reads the logs of MySQL 4.0 and 4.1.
+	Version3 bool
 	// ExcusesOpenLog ends a log that is in use at any fault, without a warning.
 	// Otherwise only a cut event is excused, with one.
 	ExcusesOpenLog bool
@@ -30,7 +32,7 @@ type Reading struct {
 func (n Name) Reading() Reading {
 	switch n {
 	case MySQL57:
-		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, StaleChecksums: true}
+		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, StaleChecksums: true, Version3: true}
 	case MariaDB:
 		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, MariaDBEvents: true}
 	case MySQL80:

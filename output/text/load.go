@@ -33,7 +33,7 @@ func (l *LoadFiles) Write(event *decode.Event) error {
 	var file *os.File
 	var err error
 	if event.Type == decode.BeginLoadEvent {
-		if file, err = l.create(block.FileID); err != nil {
+		if file, err = l.create("SQL_LOAD_MB", block.FileID); err != nil {
 			return err
 		}
 	} else if path, begun := l.paths[block.FileID]; !begun {
@@ -41,19 +41,23 @@ func (l *LoadFiles) Write(event *decode.Event) error {
 	} else if file, err = os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0); err != nil {
 		return fmt.Errorf("Failed opening file %s", path)
 	}
-	_, err = file.Write(block.Data)
+	return writeBlock(file, block.Data)
+}
+
+func writeBlock(file *os.File, data []byte) error {
+	_, err := file.Write(data)
 	if errors.Join(err, file.Close()) != nil {
 		return fmt.Errorf("Failed writing to file %s", file.Name())
 	}
 	return nil
 }
 
-func (l *LoadFiles) create(id uint32) (*os.File, error) {
+func (l *LoadFiles) create(name string, id uint32) (*os.File, error) {
 	stem := l.Dir
 	if stem != "" && !os.IsPathSeparator(stem[len(stem)-1]) {
 		stem += string(filepath.Separator)
 	}
-	stem += "SQL_LOAD_MB"
+	stem += name
 	for version := range maxLoadFileVersions {
 		path := fmt.Sprintf("%s-%x-%x", stem, id, version)
 		file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, loadFileMode)

@@ -15,6 +15,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
 	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+	"github.com/mysqlbinlog/mysqlbinlog/output/version3"
 )
 
 // Options are the choices that shape the text.
@@ -60,6 +61,8 @@ type Printer struct {
 	// context is the Intvar, Rand and User_var events that wait for their query.
 	context []script.Record
 	tables  map[uint64]*decode.TableMap
+	// waitingLoads are MySQL 4's LOAD DATA statements whose files are not yet whole.
+	waitingLoads map[uint32]*script.Record
 
 	seenFormat, printedFormat bool
 	seenGTID, inTransaction   bool
@@ -129,6 +132,8 @@ func (p *Printer) Print(record *script.Record, origin script.Origin) (err error)
 		err = p.printLoadBlock(record)
 	case decode.ExecuteLoadEvent:
 		p.printLoad(record)
+	case version3.StartEvent, version3.CreateFileEvent, version3.ExecLoadEvent:
+		err = p.printVersion3(record)
 	default:
 		if t.IsRows() {
 			err = p.printRows(record, origin)

@@ -8,6 +8,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/decode/jsonb"
 	"github.com/mysqlbinlog/mysqlbinlog/output/ordered"
 	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+	"github.com/mysqlbinlog/mysqlbinlog/output/version3"
 )
 
 const delimiter = "/*!*/;\n"
@@ -55,7 +56,7 @@ func (r *renderer) Event(out *ordered.Output, record *script.Record) error {
 		r.rowsQuery(out, record)
 	case decode.IntvarEvent, decode.RandEvent, decode.UserVarEvent:
 		r.context(out, record)
-	case decode.FormatEvent:
+	case decode.FormatEvent, version3.StartEvent:
 		r.format(out, record)
 	case decode.PreviousGTIDsEvent:
 		r.previousGTIDs(out, record)
@@ -167,6 +168,8 @@ func (r *renderer) appendRemark(dst []byte, record *script.Record) []byte {
 	case decode.DeleteFileEvent:
 		block, _ := record.LoadBlock()
 		return fmt.Appendf(dst, "\n#Delete_file: file_id=%d\n", block.FileID)
+	case version3.CreateFileEvent, version3.ExecLoadEvent:
+		return appendVersion3Remark(dst, record)
 	case decode.ViewChangeEvent:
 		view, _ := record.ViewChange()
 		return fmt.Appendf(dst, "View_change_log_event: view_id=%s\n", view)

@@ -15,6 +15,7 @@ func (r *run) readFiles() error {
 	settings := &source.Settings{
 		Stdin: r.env.Stdin, MaxRowsEventSize: r.cfg.Input.MaxEventSize, KeyringFile: r.cfg.Input.KeyringFile,
 		Base64: r.cfg.Text.Base64 == options.Base64Auto, Warn: r.report.Warn, Report: r.report.Error,
+		Text: r.cfg.Plugin.Format == "",
 		Idle: func() {
 			if r.sink != nil {
 				_ = r.sink.Flush() // The failure sticks, and comes back with the next event.

@@ -11,6 +11,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/gtid"
 	"github.com/mysqlbinlog/mysqlbinlog/output/text"
+	"github.com/mysqlbinlog/mysqlbinlog/output/version3"
 )
 
 // Judge gives each event of a run, in order, its verdict.
@@ -104,6 +105,9 @@ func (s *Selector) hasOtherDatabase(item *flow.Item) bool {
 		return string(item.Query.Database) != wanted && !text.ControlsTransaction(item.Query.SQL)
 	case item.Type == decode.ExecuteLoadEvent:
 		return string(item.Query.Database) != wanted
+	case item.Type == version3.CreateFileEvent:
+		load, _ := version3.ParseLoad(&item.Event)
+		return load.Database != wanted
 	case item.Type == decode.TableMapEvent && item.Table.Database != wanted:
 		s.otherTables = append(s.otherTables, item.Table.ID)
 		return true

@@ -8,6 +8,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
 	"github.com/mysqlbinlog/mysqlbinlog/output/script"
+	"github.com/mysqlbinlog/mysqlbinlog/output/version3"
 )
 
 // Intake makes items of events, wherever they come from: it checks and parses
@@ -61,6 +62,9 @@ func (in *Intake) Accept(item *flow.Item) bool {
 		in.rewrite(item)
 	}
 	item.ServerID &= in.ServerIDMask
+	if item.Format.BinlogVersion == 3 && item.Format == version3.Format() {
+		return in.acceptVersion3(item)
+	}
 	// No tool reads a type that the log's own format event has not heard of.
 	if int(item.Type) > len(item.Format.PostHeaderLengths) && item.Type != decode.FormatEvent {
 		return false

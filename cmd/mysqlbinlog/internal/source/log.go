@@ -29,6 +29,8 @@ type Settings struct {
 	// reader does not pass on the format events before a start position.
 	Base64      bool
 	KeyringFile string
+	// Text says that the output is the reference's own, not a plugin's.
+	Text bool
 	// Idle is called before a wait for input.
 	Idle func()
 	Warn func(message string)
@@ -64,6 +66,9 @@ func Open(name string, settings *Settings, intake *Intake) (*Log, error) {
 	if err := l.readMagic(); err != nil {
 		l.Close()
 		return nil, err
+	}
+	if settings.Text && intake.Dialect.Version3 {
+		l.detectVersion3()
 	}
 	return l, nil
 }
