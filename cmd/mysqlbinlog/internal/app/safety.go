@@ -5,5 +5,3 @@ import (
 )
 
 func (r *run) withChecks(next flow.Sink) flow.Sink { return next }
-
-func (r *run) withStatementLimit(next flow.Sink) flow.Sink { return next }
