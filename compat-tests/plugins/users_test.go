@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 )
 
@@ -193,4 +194,14 @@ func TestFinding(t *testing.T) {
 	if entries, _ := os.ReadDir(working); len(entries) != 4 {
 		t.Errorf("the working directory holds %v", entries)
 	}
+}
+
+func TestMariaDB(t *testing.T) {
+	s := harness.Start(t, harness.MariaDB, "--log-bin-compress", "--log-bin-compress-min-len=10", "--binlog-row-metadata=FULL")
+	log := s.Record(t, `CREATE DATABASE maria; CREATE TABLE maria.t (id INT, note TEXT);
+		INSERT INTO maria.t VALUES (1, REPEAT('compressed', 9));
+		XA START 'a'; DELETE FROM maria.t; XA END 'a'; XA PREPARE 'a'; XA ROLLBACK 'a';
+		XA START 'b'; DELETE FROM maria.t; XA END 'b'; XA COMMIT 'b' ONE PHASE`)
+	equal(t, "stdout", doing(t, "trace", log).Output(t), "CREATE marker=false\n#1 committed\nCREATE marker=false\n#2 committed\n"+
+		"insert maria.t id\n#3 committed\ndelete maria.t id\n#4 prepared\n#5 xa-rolled-back\ndelete maria.t id\n#6 committed\nend of input\n")
 }
