@@ -51,6 +51,7 @@ func (v *Value) appendContainer(dst []byte, depth, limit int) ([]byte, error) {
 		brackets = "{}"
 	}
 	dst = append(dst, brackets[0])
+	var element Value // inside the loop it would be allocated
 	for i := range v.Len() {
 		if len(dst) > limit {
 			return dst, ErrMalformed
@@ -65,8 +66,8 @@ func (v *Value) appendContainer(dst []byte, depth, limit int) ([]byte, error) {
 			}
 			dst = append(AppendQuoted(dst, key), ": "...)
 		}
-		element, err := v.Element(i)
-		if err != nil {
+		var err error
+		if element, err = v.Element(i); err != nil {
 			return dst, err
 		}
 		if dst, err = element.appendText(dst, depth-1, limit); err != nil {
