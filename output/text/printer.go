@@ -38,6 +38,8 @@ type Options struct {
 	ByDatabase bool
 	// RefuseOpenLogs is --skip-force-if-open.
 	RefuseOpenLogs bool
+	// Strict makes every error end the run.
+	Strict bool
 	// LoadDir is where the files of LOAD DATA statements are written.
 	LoadDir string
 	// CharsetsDir is only named, in a warning.

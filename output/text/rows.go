@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/output/ordered"
@@ -32,8 +33,8 @@ func (r *renderer) Rows(out *ordered.Output, record *script.Record) error {
 	l := r.layout(record.Table)
 	before := image{title: "### WHERE\n", present: rows.Before}
 	after := image{title: "### SET\n", present: rows.After, partial: rows.Partial}
-	before.measure(rows.Width, len(l.columns))
-	after.measure(rows.Width, len(l.columns))
+	r.prepare(&before, l, rows.Width)
+	r.prepare(&after, l, rows.Width)
 	for data, ok := rows.Data, true; ok && len(data) > 0; {
 		out.Keep(append(out.Buffer, l.titles[rows.Operation]...))
 		if before.present != nil {
@@ -54,13 +55,27 @@ type image struct {
 	title   string
 	present decode.Bitmap
 	partial bool
-	// count is the columns present; width is those that the table and the bitmap have.
-	count, width int
+	// count is the columns present; columns are those that the table and the bitmap both have.
+	count   int
+	columns []column
 }
 
-func (i *image) measure(eventWidth, tableWidth int) {
-	if i.present != nil {
-		i.count, i.width = i.present.Count(eventWidth), min(tableWidth, 8*len(i.present))
+func (r *renderer) prepare(i *image, l *layout, eventWidth int) {
+	if i.present == nil {
+		return
+	}
+	i.count, i.columns = i.present.Count(eventWidth), l.columns[:min(len(l.columns), 8*len(i.present))]
+	dimensions := l.table.Metadata.VectorDimensions
+	if len(dimensions) < 2 || i.count == len(l.columns) {
+		return
+	}
+	// The reference deals the table's dimensions out to the vectors in the image: an oddity.
+	i.columns = slices.Clone(i.columns)
+	for index := range i.columns {
+		if vector := l.table.Columns[index]; vector.Type == decode.TypeVector && i.present.Has(index) && len(dimensions) > 0 {
+			vector.Dimensions, dimensions = dimensions[0], dimensions[1:]
+			r.describe(&i.columns[index], &vector, index+1)
+		}
 	}
 }
 
@@ -70,8 +85,8 @@ func (r *renderer) image(out *ordered.Output, l *layout, image *image, data []by
 	start, rest, ok := decode.OpenImage(data, l.table.Columns, image.count, image.partial)
 	dst := append(out.Buffer, image.title...)
 	var logged, documents int
-	for i := range l.columns[:image.width] {
-		col, changes := &l.columns[i], false
+	for i := range image.columns {
+		col, changes := &image.columns[i], false
 		if start.Changed != nil && col.Type == decode.TypeJSON {
 			changes = start.Changed.Has(documents)
 			documents++

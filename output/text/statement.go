@@ -41,11 +41,7 @@ func (p *Printer) printStatementPart(record *script.Record, origin script.Origin
 
 func (p *Printer) printRows(record *script.Record, origin script.Origin) error {
 	if !p.printedFormat && !p.options.ShortForm && !p.options.DecodeRows {
-		if p.options.NoBase64 {
-			return fmt.Errorf("--base64-output=never specified, but binlog contains a %s event which must be printed in base64.", record.Type)
-		}
-		return fmt.Errorf("malformed binlog: it does not contain any Format_description_log_event. I now found a %s event, "+
-			"which is not safe to process without a Format_description_log_event.", record.Type)
+		return p.refuseRows(record)
 	}
 	rows, _ := record.Rows()
 	if record.Table = nil; p.options.Verbose > 0 {
@@ -54,6 +50,23 @@ func (p *Printer) printRows(record *script.Record, origin script.Origin) error {
 	p.printStatementPart(record, origin)
 	if rows.Flags&decode.RowsEndStatement != 0 {
 		p.endStatement()
+	}
+	return nil
+}
+
+// refuseRows is for rows that no BINLOG statement of a format event has come before.
+func (p *Printer) refuseRows(record *script.Record) error {
+	err := fmt.Errorf("malformed binlog: it does not contain any Format_description_log_event. I now found a %s event, "+
+		"which is not safe to process without a Format_description_log_event.", record.Type)
+	if p.options.NoBase64 {
+		err = fmt.Errorf("--base64-output=never specified, but binlog contains a %s event which must be printed in base64.", record.Type)
+	}
+	if !p.inPayload || p.options.Strict {
+		return err
+	}
+	// Inside a payload the reference goes on, and ends with status 0: an oddity.
+	if p.out.DeferMark(record.Position); p.out.Flush() == nil {
+		p.options.Report(err)
 	}
 	return nil
 }

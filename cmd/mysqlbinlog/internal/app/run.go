@@ -99,15 +99,25 @@ func (r *run) beginLog(name string, last bool) error {
 // handle takes an item that the intake has accepted through the other stages.
 // It returns errStop at the end of the range.
 func (r *run) handle(item *flow.Item) error {
-	if r.cfg.Selection.RequireRowFormat && !r.stopped {
+	if r.cfg.Selection.RequireRowFormat && !r.stopped && (!item.InPayload || !r.copiesPayloadOddities()) {
 		if err := filter.RequireRowFormat(item); err != nil {
 			return err
 		}
 	}
 	if item.Verdict = flow.AfterRange; !r.stopped {
 		item.Verdict = r.judge.Judge(item)
+		if item.Verdict == flow.AfterRange && item.InPayload && r.copiesPayloadOddities() {
+			item.Verdict = flow.Filtered
+		}
 	}
 	return r.deliver(item)
+}
+
+// copiesPayloadOddities says that, as in the reference, nothing inside a payload
+// ends the run: an event after --stop-datetime is only left out, and
+// --require-row-format does not look there.
+func (r *run) copiesPayloadOddities() bool {
+	return r.cfg.Plugin.Format == "" && !r.cfg.Strict && !r.cfg.Check
 }
 
 // deliver passes on an item that has its verdict.

@@ -44,7 +44,7 @@ func (r *run) newTextSink() (flow.Sink, error) {
 		Hexdump: t.Hexdump, ShortForm: t.ShortForm, TableMetadata: t.PrintTableMetadata,
 		DisableLogBin: t.DisableLogBin, Idempotent: t.Idempotent, Charset: t.Charset,
 		RequireRowFormat: selection.RequireRowFormat, SkipGTIDs: selection.SkipGTIDs, ByDatabase: selection.Database != nil,
-		RefuseOpenLogs: !r.cfg.Input.ForceIfOpen, LoadDir: dir, CharsetsDir: t.CharsetsDir,
+		Strict: r.cfg.Strict, RefuseOpenLogs: !r.cfg.Input.ForceIfOpen, LoadDir: dir, CharsetsDir: t.CharsetsDir,
 		Warn: r.report.Warn, Complain: r.report.Complain, Report: r.report.Error,
 	})}, nil
 }

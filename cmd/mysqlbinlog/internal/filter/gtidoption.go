@@ -23,7 +23,7 @@ func ParseGTIDOption(option, text string, tool *dialect.Reading) (*gtid.Set, err
 	}
 	set, err := gtid.Parse(text)
 	if err != nil || !tool.GTIDTags && namesTag(text) {
-		return nil, errors.Join(fmt.Errorf("Malformed Gtid_set specification '%.200s'.", text), errors.New(failure))
+		return nil, errors.Join(fmt.Errorf("Malformed Gtid_set specification '%.200s'.", strings.TrimLeft(text, " \t\n\r\v\f")), errors.New(failure))
 	}
 	return set, nil
 }
