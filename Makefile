@@ -17,6 +17,10 @@ build:
 
 demo: build
 	bin/mysqlbinlog --no-defaults -vv --base64-output=decode-rows $(DEMO)
+	@printf '\n==== What happened in that log\n\n'
+	bin/mysqlbinlog --no-defaults --format=summary $(DEMO)
+	@printf '\n==== The undo of its DELETE without WHERE\n\n'
+	bin/mysqlbinlog --no-defaults --format=reverse-sql --table=shop.orders --operation=delete $(DEMO)
 
 # Given a list of packages, go test hides what passing ones print, and so what they skipped.
 test: build

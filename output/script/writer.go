@@ -22,6 +22,8 @@ type Record struct {
 	Table *decode.TableMap
 	// Note is passed from the serial printer to its Renderer.
 	Note uint64
+	// BeforeFormat says that no format event has been printed yet.
+	BeforeFormat bool
 }
 
 // The Note of an event that could not be parsed, and of one that the tool does

@@ -65,8 +65,8 @@ var headerFieldSizes = [...]int{4, 1, 4, 4, 4, 2}
 
 func (r *renderer) hexdump(out *ordered.Output, record *script.Record) {
 	dst, data, offset := append(out.Buffer, '\n'), record.Raw, record.Position
-	// The reference learns the header's length from a format event, which MySQL 4 lacks.
-	if record.Format.HeaderLength == decode.HeaderSize && len(record.Format.PostHeaderLengths) >= int(decode.FormatEvent) {
+	// The reference learns the header's length from a format event that it prints.
+	if record.Format.HeaderLength == decode.HeaderSize && !record.BeforeFormat {
 		dst = r.appendOffset(append(dst, r.Dialect.HexdumpTitle...), offset)
 		for i, size := range headerFieldSizes {
 			if i > 0 {

@@ -66,8 +66,9 @@ type Printer struct {
 	// waitingLoads are MySQL 4's LOAD DATA statements whose files are not yet whole.
 	waitingLoads map[uint32]*script.Record
 
-	seenFormat, printedFormat bool
-	seenGTID, inTransaction   bool
+	// anyFormat counts a relay log's own format event; seenFormat does not.
+	anyFormat, seenFormat, printedFormat bool
+	seenGTID, inTransaction              bool
 	// skippedInTransaction says that part of the transaction was excluded.
 	skippedInTransaction bool
 	inStatement          bool
@@ -105,6 +106,8 @@ func (p *Printer) Flush() error { return p.out.Flush() }
 // Print prints a selected event. The record's Table must be set for a table map.
 func (p *Printer) Print(record *script.Record, origin script.Origin) (err error) {
 	p.printPayload()
+	p.anyFormat = p.anyFormat || record.Type == decode.FormatEvent
+	record.BeforeFormat = !p.anyFormat
 	if record.Note >= script.NoteIgnorable {
 		p.out.Print(record)
 		return p.out.Err()
