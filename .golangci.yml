@@ -60,6 +60,7 @@ linters:
           allow:
             - github.com/mysqlbinlog/mysqlbinlog/decode
             - github.com/mysqlbinlog/mysqlbinlog/output
+            - github.com/mysqlbinlog/mysqlbinlog/internal
           deny: *our-other-packages
         plugins:
           list-mode: lax
@@ -67,6 +68,7 @@ linters:
           allow:
             - github.com/mysqlbinlog/mysqlbinlog/decode
             - github.com/mysqlbinlog/mysqlbinlog/plugins
+            - github.com/mysqlbinlog/mysqlbinlog/internal
           deny: *our-other-packages
         sdk:
           list-mode: lax

@@ -2,17 +2,17 @@ package script
 
 import (
 	"fmt"
-	"os"
+
+	"github.com/mysqlbinlog/mysqlbinlog/internal/tempfile"
 )
 
 // Spool keeps bytes in memory up to a limit, and in a temporary file beyond it.
 // The zero value is empty.
 type Spool struct {
 	// The bytes are those of the file, then those of tail.
-	file     *os.File
+	file     *tempfile.File
 	fileSize int64
 	tail     []byte
-	unlinked bool
 }
 
 const spoolMemory = 2 << 20
@@ -27,15 +27,14 @@ func (s *Spool) Append(data []byte) error {
 		return nil
 	}
 	if s.file == nil {
-		file, err := os.CreateTemp("", "mysqlbinlog-")
+		file, err := tempfile.Create("mysqlbinlog-")
 		if err != nil {
 			return fmt.Errorf("cannot hold a large statement: %w", err)
 		}
-		// Where an open file can be removed, not even a kill leaves it behind.
-		s.file, s.unlinked = file, os.Remove(file.Name()) == nil
+		s.file = file
 	}
 	for _, part := range [][]byte{s.tail, data} {
-		if _, err := s.file.Write(part); err != nil {
+		if _, err := s.file.WriteAt(part, s.fileSize); err != nil {
 			return fmt.Errorf("cannot hold a large statement: %w", err)
 		}
 		s.fileSize += int64(len(part))
@@ -61,9 +60,6 @@ func (s *Spool) ReadAt(data []byte, offset int64) (n int, err error) {
 func (s *Spool) Close() {
 	if s.file != nil {
 		_ = s.file.Close() // nothing in it is needed any more
-		if !s.unlinked {
-			_ = os.Remove(s.file.Name())
-		}
 	}
 	*s = Spool{}
 }
