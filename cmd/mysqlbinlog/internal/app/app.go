@@ -62,6 +62,9 @@ func (r *run) execute() error {
 	if r.cfg.Remote.Raw {
 		return r.copyRemote()
 	}
+	if err := r.loadKeyring(); err != nil {
+		return err
+	}
 	if err := r.findMarkers(); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +14,7 @@ import (
 
 func (r *run) readFiles() error {
 	settings := &source.Settings{
-		Stdin: r.env.Stdin, MaxRowsEventSize: r.cfg.Input.MaxEventSize, KeyringFile: r.cfg.Input.KeyringFile,
+		Stdin: r.env.Stdin, MaxRowsEventSize: r.cfg.Input.MaxEventSize, Keyring: r.keyring,
 		Base64: r.cfg.Text.Base64 == options.Base64Auto, Warn: r.report.Warn, Report: r.report.Error,
 		Text: r.cfg.Plugin.Format == "",
 		Idle: func() {
@@ -61,6 +62,9 @@ func (r *run) readFile(log *source.Log, name string, start uint64, last bool) er
 	}
 	if errors.Is(err, errStop) && r.stopped && r.wantsMore != nil && r.wantsMore() {
 		err = io.EOF
+	}
+	if errors.Is(err, errStop) {
+		err = cmp.Or(log.VerifyRead(), err)
 	}
 	endErr := r.sink.EndLog()
 	if err == io.EOF || errors.Is(err, errStop) && endErr != nil { //nolint:errorlint // Next returns it bare.

@@ -45,7 +45,7 @@ func (r *run) findMarkers() error {
 	cfg := *r.cfg
 	cfg.Strict, cfg.Plugin, cfg.Text.MaxStatementSize = false, options.Plugin{}, 0
 	search := newRun(&cfg, Environment{Stderr: io.Discard})
-	search.include, search.exclude, search.searchOnly = r.include, r.exclude, true
+	search.include, search.exclude, search.keyring, search.searchOnly = r.include, r.exclude, r.keyring, true
 	// Any other failure is left for the run itself to meet.
 	if err := search.readFiles(); search.sink != nil && (err == nil || errors.Is(err, errStop)) {
 		return search.sink.Close(flow.Ending{})

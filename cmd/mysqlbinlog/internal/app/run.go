@@ -6,6 +6,7 @@ import (
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/filter"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/keyring"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/progress"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/report"
@@ -33,6 +34,8 @@ type run struct {
 	plugin *pluginSink
 	// log is the file being read, or nil.
 	log *source.Log
+	// keyring is nil without --keyring-file.
+	keyring *keyring.Keyring
 	// progress is nil unless a bar is shown.
 	progress *progress.Bar
 	// searchOnly is set in a run that only looks for markers.

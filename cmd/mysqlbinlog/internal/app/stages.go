@@ -28,7 +28,7 @@ func (r *run) buildStages() (sink flow.Sink, err error) {
 	if err != nil {
 		return nil, err
 	}
-	sink = r.withStatementLimit(sink)
+	sink = r.withStatementLimit(r.withLoadGuard(sink))
 	sink = r.withFilters(sink)
 	sink = r.withMariaDBChecks(sink)
 	return r.withChecks(sink), nil

@@ -10,11 +10,10 @@ import (
 	"os"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/keyring"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/output/script"
 )
-
-const encryptedMagic = "\xfdbin"
 
 // maxEventSize is the limit of MySQL 8.0 and later, which is also the most
 // that a server can send to a replica.
@@ -27,8 +26,9 @@ type Settings struct {
 	MaxRowsEventSize uint64
 	// Base64 says that BINLOG statements are printed. Without them, the old
 	// reader does not pass on the format events before a start position.
-	Base64      bool
-	KeyringFile string
+	Base64 bool
+	// Keyring is nil without --keyring-file.
+	Keyring *keyring.Keyring
 	// Text says that the output is the reference's own, not a plugin's.
 	Text bool
 	// Idle is called before a wait for input.
@@ -84,8 +84,16 @@ func (l *Log) Position() uint64 { return l.position }
 // Size is the length of the log, if that can be known before reading it.
 func (l *Log) Size() (uint64, bool) { return l.stream.size() }
 
+var errEncrypted = errors.New("Reading encrypted log files directly is not supported.")
+
 func (l *Log) readMagic() error {
 	magic, err := l.peek(len(decode.Magic))
+	if err == nil && string(magic) != decode.Magic {
+		if err := l.unwrap(magic); err != nil {
+			return err
+		}
+		magic, err = l.peek(len(decode.Magic))
+	}
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
@@ -99,8 +107,8 @@ func (l *Log) readMagic() error {
 		return errors.Join(err, errors.New("I/O error reading the header from the binary log"))
 	case l.old():
 		return errors.New("File is not a binary log file.")
-	case string(magic) == encryptedMagic:
-		return errors.New("Reading encrypted log files directly is not supported.")
+	case string(magic) == keyring.Magic:
+		return errEncrypted
 	default:
 		return errors.New("Binlog has bad magic number;  It's not a binary log file that can be used by this version of MySQL")
 	}
@@ -146,7 +154,11 @@ func (l *Log) Next(item *flow.Item) error {
 
 func (l *Log) read(item *flow.Item) error {
 	item.Position = l.position
-	if l.concatenated {
+	if l.stream.archive != nil || l.concatenated && l.settings.Keyring != nil {
+		if err := l.enterNextLog(); err != nil {
+			return err
+		}
+	} else if l.concatenated {
 		if magic, _ := l.peek(len(decode.Magic)); string(magic) == decode.Magic {
 			l.discard(len(magic))
 		}
@@ -156,12 +168,15 @@ func (l *Log) read(item *flow.Item) error {
 	}
 	item.Start = l.position
 	raw, err := l.next()
+	if l.stream.archive != nil {
+		err = l.checkUnpacked(raw, err)
+	}
 	if err != nil {
 		return err
 	}
 	item.End, item.InPayload, item.Origin = l.position, false, script.Origin{}
-	if l.stream.file != nil {
-		item.Origin = script.Origin{File: l.stream.file, Offset: int64(item.Start)}
+	if l.stream.again != nil {
+		item.Origin = script.Origin{File: l.stream.again, Offset: int64(item.Start)}
 	}
 	if err := l.intake.Parse(item, raw, l.format); err != nil {
 		return err
@@ -182,10 +197,10 @@ func (l *Log) GoTo(position uint64) error {
 		l.unread, l.position = l.buffer[used-int(back):used+len(l.unread)], position
 		return nil
 	}
-	if l.stream.file != nil {
+	if l.stream.again != nil {
 		size, _ := l.Size()
 		// Seeking far past the end can fail, where reading there just ends.
-		if _, err := l.stream.file.Seek(int64(min(position, size)), io.SeekStart); err != nil {
+		if err := l.stream.seek(int64(min(position, size))); err != nil {
 			return fmt.Errorf("cannot go to position %d: %w", position, err)
 		}
 		if l.unread, l.position = l.buffer[:0], position; position > size {

@@ -20,6 +20,8 @@ func (l *Log) StartAt(position uint64, use func(*flow.Item) error) error {
 		err := l.read(&item)
 		if fault, isFault := errors.AsType[*Fault](err); isFault {
 			return errors.Join(fault.Err, fault)
+		} else if l.stream.failure != nil {
+			return l.stream.failure
 		}
 		if err == nil && item.Type == decode.FormatEvent {
 			format = item
@@ -53,6 +55,9 @@ func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) erro
 	for {
 		offset := l.position
 		probe, err := l.peek(probeSize)
+		if err != nil && l.stream.archive != nil && l.verifyArchive() != nil {
+			return l.stream.failure
+		}
 		if err != nil && l.concatenated && offset == uint64(len(decode.Magic)) && len(probe) == 0 {
 			return errOldStdin
 		}
@@ -69,6 +74,8 @@ func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) erro
 		if fault, isFault := errors.AsType[*Fault](l.read(&item)); isFault {
 			return errors.Join(fault.oldDetail(), fmt.Errorf("Could not read a %s_log_event event at offset %d; "+
 				"this could be a log format error or read error.", name, offset))
+		} else if l.stream.failure != nil {
+			return l.stream.failure
 		}
 		if item.Type == decode.FormatEvent && l.settings.Base64 {
 			if err := use(&item); err != nil {
@@ -76,7 +83,7 @@ func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) erro
 			}
 		}
 	}
-	if err := l.GoTo(position); err != nil || l.position == position {
+	if err := l.GoTo(position); err != nil || l.position == position || l.stream.archive != nil {
 		return err
 	}
 	return errOldStdin
