@@ -62,6 +62,9 @@ func (g *Generator) Case(version harness.Version) Case {
 	last.InUse = g.oneIn(6)
 	c.Inputs[g.rand.IntN(len(logs))].Stdin = g.oneIn(8)
 	c.Options = append(c.Options, g.some(15, "--skip-force-if-open", "--result-file=result", "--local-load=.", "--force-read")...)
+	if version == harness.MariaDB && (last.Drop > 0 || last.Zeros > 0 || slices.Contains(c.Options, "--start-position=5")) {
+		c.Options = withoutForceRead(c.Options)
+	}
 	return c
 }
 
@@ -154,7 +157,7 @@ func (g *Generator) databases(logs []survey) []string {
 func (g *Generator) origins(version harness.Version, logs []survey) []string {
 	options := g.some(15, fmt.Sprint("--server-id=", pick(g, 44, g.event(pick(g, logs...)).ServerID, g.event(pick(g, logs...)).ServerID)))
 	if version == harness.MariaDB {
-		return options
+		return g.mariaDBOptions(logs, options)
 	}
 	return slices.Concat(options,
 		g.some(20, fmt.Sprint("--server-id-bits=", pick(g, 7, 8, 32))),

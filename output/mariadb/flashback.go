@@ -2,7 +2,6 @@ package mariadb
 
 import (
 	"encoding/binary"
-	"errors"
 	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
@@ -90,8 +89,6 @@ func (f *flashback) keepTableMap(record *script.Record) {
 // dropStatement leaves its rows in the spool, where no statement claims them.
 func (f *flashback) dropStatement() { f.tableMaps, f.hasRows = f.tableMaps[:0], false }
 
-var errIrreversible = errors.New("--flashback cannot reverse a damaged rows event, or one whose table map was not read.")
-
 // keepRows keeps a rows event for later. The first of a statement will be its
 // last. Like the reference, we edit events and leave their checksums stale.
 func (p *Printer) keepRows(record *script.Record, rows *decode.Rows) {
@@ -119,9 +116,8 @@ func (p *Printer) printReversedRows(record *script.Record, rows *decode.Rows) {
 	reversed.Raw, reversed.Type = f.scratch, opposite(record.Type)
 	reversed.Header.Append(f.scratch[:0])
 	body := reversed.Body()
-	if record.Table != nil && !f.reverseImages(body[len(body)-len(rows.Data):], rows, p.statement.renderer.layout(record.Table)) {
-		p.fail(errIrreversible)
-		return
+	if record.Table != nil {
+		f.reverseImages(body[len(body)-len(rows.Data):], rows, p.statement.renderer.layout(record.Table))
 	}
 	p.hold(&reversed, script.Origin{})
 }
@@ -138,11 +134,23 @@ func opposite(t decode.EventType) decode.EventType {
 	}
 }
 
-// reverseImages writes the row images to dst, last first, which also swaps the two of an update.
+// flashbackImages reads both images of an update by the bitmap of the first: an
+// oddity of the reference, which makes it need binlog_row_image=FULL.
+func flashbackImages(rows *decode.Rows, l *layout) [2]image {
+	images := imagesOf(rows, l)
+	if rows.Operation == decode.Update {
+		images[1] = images[0]
+	}
+	return images
+}
+
+// reverseImages writes the row images to dst, last first, which also swaps the
+// two of an update. It reports false if they are damaged.
 func (f *flashback) reverseImages(dst []byte, rows *decode.Rows, l *layout) bool {
 	f.images = f.images[:0]
-	images := imagesOf(rows, l)
+	images := flashbackImages(rows, l)
 	for data := rows.Data; len(data) > 0; {
+		left := len(data)
 		for i := range images {
 			if images[i].present == nil {
 				continue
@@ -152,6 +160,9 @@ func (f *flashback) reverseImages(dst []byte, rows *decode.Rows, l *layout) bool
 				return false
 			}
 			f.images, data = append(f.images, data[:len(data)-len(rest)]), rest
+		}
+		if len(data) == left {
+			return false
 		}
 	}
 	for _, image := range slices.Backward(f.images) {

@@ -21,17 +21,24 @@ func (p *Printer) printOpening() {
 	}
 }
 
-// Close prints the closing lines and writes all. After a failure --flashback
-// undoes nothing, since it has not seen all that there is to undo.
+// Close prints the closing lines and writes all. After a failure the script
+// just ends: --flashback undoes nothing, and the end of the session rolls back.
 func (p *Printer) Close(failed bool) error {
-	o := &p.options
-	if o.Flashback && !failed {
+	if p.options.Flashback && !failed {
 		p.printReversed()
-		p.textIf(p.err == nil, "COMMIT\n"+delimiter)
 	}
-	p.textIf(o.Flashback, "DELIMITER ;\n")
 	p.flashback.records.Close()
-	p.dropStatement()
+	if p.dropStatement(); !failed && p.err == nil {
+		p.printClosing()
+	}
+	p.fail(p.out.Close())
+	return p.err
+}
+
+func (p *Printer) printClosing() {
+	o := &p.options
+	p.textIf(o.Flashback, "COMMIT\n"+delimiter)
+	p.out.Text("DELIMITER ;\n")
 	p.out.Text("# End of log file\nROLLBACK /* added by mysqlbinlog */;\n/*!50003 SET COMPLETION_TYPE=@OLD_COMPLETION_TYPE*/;\n")
 	p.textIf(o.DisableLogBin, "/*!32316 SET SQL_LOG_BIN=@OLD_SQL_LOG_BIN*/;\n")
 	p.textIf(o.Charset != nil, "/*!40101 SET CHARACTER_SET_CLIENT=@OLD_CHARACTER_SET_CLIENT */;\n"+
@@ -40,6 +47,4 @@ func (p *Printer) Close(failed bool) error {
 	p.out.Text("/*!50530 SET @@SESSION.PSEUDO_SLAVE_MODE=0*/;\n")
 	p.textIf(o.FiltersGTIDs, "/*!100001 SET @@SESSION.SERVER_ID=@@GLOBAL.SERVER_ID */;\n"+
 		"/*!100001 SET @@SESSION.GTID_DOMAIN_ID=@@GLOBAL.GTID_DOMAIN_ID */;\n")
-	p.fail(p.out.Close())
-	return p.err
 }

@@ -15,10 +15,12 @@ const (
 	hexdumpWidth = 16
 )
 
-// The Note of a rows event that was compressed holds the checksum that the log has.
+// noteOwnChecksum says that the high half of the Note is the checksum to show:
+// that of a rows event before it was inflated.
 const (
-	noteCompressed = 1 << firstOwnNote
-	checksumShift  = 32
+	noteOwnChecksum = 1 << firstOwnNote
+	noteCompressed  = noteOwnChecksum
+	checksumShift   = 32
 )
 
 // noteInflated describes the bytes that a rows event was inflated from, if any.
@@ -41,7 +43,7 @@ func copyChecksum(edited *decode.Event, original []byte) {
 // header appends the start of an event's comment, and returns out's buffer.
 func (r *renderer) header(out *ordered.Output, record *script.Record) []byte {
 	out.Buffer = r.headers.Append(out.Buffer, &record.Event)
-	if record.Note&noteCompressed != 0 && record.Type.IsRows() && record.Format.Checksums {
+	if record.Note&noteOwnChecksum != 0 && (record.Type.IsRows() || record.Note&noteUnknown != 0) && record.Format.Checksums {
 		out.Buffer = fmt.Appendf(out.Buffer[:len(out.Buffer)-len("00000000 ")], "%08x ", record.Note>>checksumShift)
 	}
 	if r.Hexdump && record.Position != 0 {

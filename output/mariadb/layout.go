@@ -2,6 +2,7 @@ package mariadb
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/output/text"
@@ -14,6 +15,10 @@ type layout struct {
 	mapping string
 	titles  [decode.Delete + 1]string
 	columns []column
+	// unknown is the columns of types that the reference does not know.
+	unknown []int
+	// withoutGeometry has the columns for counting rows, in which GEOMETRY is unknown too.
+	withoutGeometry *layout
 	// metadata is the text of --print-table-metadata, once it has been needed.
 	metadata []byte
 }
@@ -41,8 +46,18 @@ func (r *renderer) layout(table *decode.TableMap) *layout {
 	l.mapping += "\n"
 	l.titles[decode.Insert], l.titles[decode.Update], l.titles[decode.Delete] = "### INSERT INTO "+name+"\n", "### UPDATE "+name+"\n", "### DELETE FROM "+name+"\n"
 	for i := range l.columns {
-		if l.columns[i].Column = table.Columns[i]; r.Verbose > 0 {
+		if l.columns[i].Column = table.Columns[i]; columnTypeName(&table.Columns[i]) == "" {
+			// With no size, its values cannot be passed over.
+			l.columns[i].Column, l.unknown = decode.Column{}, append(l.unknown, i)
+		}
+		if r.Verbose > 0 {
 			r.describe(&l.columns[i], i+1)
+		}
+	}
+	l.withoutGeometry = &layout{columns: slices.Clone(l.columns)}
+	for i := range l.columns {
+		if l.columns[i].Type == decode.TypeGeometry {
+			l.withoutGeometry.columns[i] = column{}
 		}
 	}
 	r.layouts[table] = l

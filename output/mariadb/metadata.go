@@ -111,14 +111,15 @@ func (c *columnLister) appendColumn(dst []byte, col *decode.Column) (_ []byte, k
 		if next(c.metadata.Unsigned, &c.numbers) {
 			dst = append(dst, " UNSIGNED"...)
 		}
-	case decode.TypeEnum:
-		dst = appendLabels(dst, next(c.metadata.EnumLabels, &c.enums))
-	case decode.TypeSet:
-		dst = appendLabels(dst, next(c.metadata.SetLabels, &c.sets))
 	default:
 	}
 	if !col.Nullable {
 		dst = append(dst, " NOT NULL"...)
+	}
+	if t == decode.TypeEnum {
+		dst = appendLabels(dst, next(c.metadata.EnumLabels, &c.enums))
+	} else if t == decode.TypeSet {
+		dst = appendLabels(dst, next(c.metadata.SetLabels, &c.sets))
 	}
 	if hasCollation && (labelled || id != collation.Binary) {
 		dst = fmt.Appendf(dst, " CHARSET %s COLLATE %s", charset, collationName)
@@ -186,7 +187,7 @@ func (c *columnLister) typeName(t decode.ColumnType, id uint32, isText bool) str
 			return geometryNames[shape]
 		}
 		return fmt.Sprintf("INVALID_GEOMETRY_TYPE(%d)", shape)
-	case decode.TypeJSON:
+	case decode.TypeJSON, decode.TypeTime, decode.TypeDatetime, decode.TypeTimestamp:
 		return ""
 	default:
 	}

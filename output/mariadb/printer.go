@@ -74,9 +74,9 @@ type Printer struct {
 	loads     text.LoadFiles
 	logName   string
 	// annotation waits for a table map that is printed. It is empty if none does.
-	annotation    script.Record
-	printedFormat bool
-	err           error
+	annotation           script.Record
+	begun, printedFormat bool
+	err                  error
 }
 
 // NewPrinter prints the opening lines, and returns a Printer for the rest.
@@ -99,16 +99,14 @@ func NewPrinter(out io.Writer, options Options) *Printer {
 
 // BeginLog names the log that the next events come from.
 func (p *Printer) BeginLog(name string) {
-	p.logName, p.session, p.printedFormat = name, session{}, false
+	p.textIf(p.begun && !p.options.Flashback, "DELIMITER ;\n")
+	p.logName, p.begun, p.session, p.printedFormat = name, true, session{}, false
 	p.out.Text("DELIMITER " + delimiter)
 }
 
 // EndLog must be called before the file of any script.Origin is closed.
 func (p *Printer) EndLog() error {
 	p.dropStatement()
-	if !p.options.Flashback {
-		p.out.Text("DELIMITER ;\n")
-	}
 	return p.out.Detach()
 }
 
@@ -143,6 +141,7 @@ func (p *Printer) Print(given *script.Record, stored []byte, origin script.Origi
 		p.printOther(&record)
 	case given.Note == script.NoteIgnorable || ignores(&record.Event):
 		record.Note |= noteIgnorable
+		p.releaseComments(&record)
 		p.printOther(&record)
 	case t.IsRows():
 		p.printRows(&record, stored, origin)
@@ -176,7 +175,7 @@ func ignores(event *decode.Event) bool {
 }
 
 // Exclude notes an event that belongs to another database or table.
-func (p *Printer) Exclude(record *script.Record) error {
+func (p *Printer) Exclude(record *script.Record, stored []byte) error {
 	if p.options.Positions {
 		p.out.PrintUnmarked(&script.Record{Position: record.Position, Note: noteMark | noteSilent})
 	}
@@ -184,7 +183,7 @@ func (p *Printer) Exclude(record *script.Record) error {
 		query, _ := record.Query()
 		p.loads.Take(query.Load.FileID)
 	} else if record.Type.IsRows() {
-		p.excludeRows(record)
+		p.excludeRows(*record, stored)
 	}
 	return p.failure()
 }
@@ -197,10 +196,12 @@ func (p *Printer) printMark(record *script.Record) {
 	}
 }
 
-// print puts the comments that wait for their statement's end between the
-// record's "# at" line and its text.
+// print prints an event that is no part of a statement's rows. If it comes in
+// the middle of them, the comments that were waiting are lost: an oddity of the reference.
 func (p *Printer) print(record *script.Record) {
-	p.releaseComments(record)
+	if p.statement.comments.Size() > 0 {
+		p.statement.comments.Close()
+	}
 	p.out.PrintUnmarked(record)
 }
 
@@ -211,6 +212,7 @@ func (p *Printer) printReversible(record *script.Record) {
 		return
 	}
 	p.printMark(record)
+	p.flashback.hasRows, p.statement.rows = false, 0
 	p.fail(p.flashback.push(record, nil))
 }
 

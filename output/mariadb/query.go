@@ -92,7 +92,7 @@ func (r *renderer) appendSession(dst []byte, record *script.Record, query *decod
 		dst = append(text.AppendIdentifier(append(dst, "use "...), string(query.Database)), delimiter...)
 	}
 	dst = digits.Append(append(dst, "SET TIMESTAMP="...), uint64(record.Timestamp))
-	if fraction := s.Microseconds.Value; fraction != 0 && fraction <= maxMicroseconds {
+	if fraction := s.Microseconds.Value; record.Format.MariaDB && fraction != 0 && fraction <= maxMicroseconds {
 		dst = digits.AppendPadded(append(dst, '.'), uint64(fraction), 6)
 	}
 	dst = append(dst, delimiter...)

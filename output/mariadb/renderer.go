@@ -2,7 +2,9 @@ package mariadb
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
@@ -94,7 +96,11 @@ func (r *renderer) unparsed(out *ordered.Output, record *script.Record) {
 	case record.Note&noteIgnorable != 0:
 		out.Buffer = fmt.Appendf(r.header(out, record), "\tIgnorable\n# Ignorable event type %d (%s)\n", record.Type, typeName(record.Type))
 	default:
-		out.Buffer = append(out.Buffer, "\n# Unknown event\n"...)
+		if int(record.Type) > len(record.Format.PostHeaderLengths) {
+			// The reference has not read the checksum of a type that the log's format lacks.
+			record.Note |= noteOwnChecksum
+		}
+		out.Buffer = append(r.header(out, record), "\n# Unknown event\n"...)
 	}
 }
 
@@ -209,7 +215,7 @@ func (r *renderer) userVar(out *ordered.Output, record *script.Record) {
 	v, _ := record.UserVar()
 	dst := r.title(out, record, "\tUser_var\n")
 	charset, name, known := collationNames(v.Collation)
-	if v.Null || v.Kind != decode.UserVarString || !known {
+	if v.Null || v.Kind != decode.UserVarString || !known || len(v.Value) == 0 {
 		out.Buffer = text.AppendUserVar(out, dst, &v, collationNames)
 		return
 	}
@@ -262,6 +268,9 @@ func appendRemark(dst []byte, record *script.Record) []byte {
 		return fmt.Appendf(dst, "\tBinlog checkpoint %s\n", name)
 	case decode.MariaGTIDListEvent:
 		list, _ := record.MariaGTIDList()
+		slices.SortStableFunc(list, func(a, b decode.MariaID) int {
+			return cmp.Or(cmp.Compare(a.Domain, b.Domain), cmp.Compare(a.Sequence, b.Sequence))
+		})
 		dst = append(dst, "\tGtid list ["...)
 		for i, id := range list {
 			if i > 0 {

@@ -72,47 +72,6 @@ func imagesOf(rows *decode.Rows, l *layout) [2]image {
 	return images
 }
 
-// skip passes over one row image. ok is false if it is damaged or empty.
-func (m *image) skip(l *layout, data []byte) (rest []byte, ok bool) {
-	if len(data) < m.nullBytes || m.nullBytes == 0 {
-		return nil, false
-	}
-	nulls, rest, logged := decode.Bitmap(data[:m.nullBytes]), data[m.nullBytes:], 0
-	for i := range l.columns[:m.width] {
-		if !m.present.Has(i) {
-			continue
-		}
-		if logged++; nulls.Has(logged - 1) {
-			continue
-		}
-		if _, rest, ok = l.columns[i].Cut(rest); !ok {
-			return nil, false
-		}
-	}
-	return rest, true
-}
-
-// countRows adds an event's rows to the statement's, and reports whether the run can go on.
-func (p *Printer) countRows(record *script.Record, rows *decode.Rows) bool {
-	if !p.options.RowCount || record.Table == nil {
-		return true
-	}
-	s := &p.statement
-	if rows.Operation == decode.Insert && len(rows.Data) == 0 {
-		s.rows++
-	}
-	l := s.renderer.layout(record.Table)
-	images := imagesOf(rows, l)
-	for data, ok := rows.Data, true; ok && len(data) > 0; s.rows++ {
-		for i := range images {
-			if images[i].present != nil && ok {
-				data, ok = images[i].skip(l, data)
-			}
-		}
-	}
-	return true
-}
-
 // Rows implements script.Renderer: it prints the ### lines of --verbose.
 func (r *renderer) Rows(out *ordered.Output, record *script.Record) error {
 	if !record.Type.IsRows() {
@@ -133,40 +92,44 @@ func (r *renderer) Rows(out *ordered.Output, record *script.Record) error {
 		return nil
 	}
 	images := imagesOf(&rows, l)
-	for data, ok := rows.Data, true; ok && len(data) > 0; {
+	for data, ok := rows.Data, true; len(data) > 0; {
 		out.Keep(append(out.Buffer, l.titles[rows.Operation]...))
+		left := len(data)
 		for i := range images {
 			if images[i].present != nil && ok {
 				data, ok = r.image(out, l, &images[i], data)
 			}
 		}
+		if !ok || len(data) == left {
+			return decode.ErrMalformed
+		}
 	}
 	return nil
 }
 
-// image prints one row image. After a value that it cannot print, the
-// reference drops the rest of the event, and ok is false.
+// image prints one row image. The Printer has found it sound, so ok is false only if the file has changed since.
 func (r *renderer) image(out *ordered.Output, l *layout, m *image, data []byte) (rest []byte, ok bool) {
 	if m.nullBytes == 0 {
 		out.Buffer = append(out.Buffer, "### SET /* no columns */\n"...)
+		return data, true
+	}
+	if len(data) < m.nullBytes {
 		return nil, false
 	}
-	size := min(m.nullBytes, len(data))
-	nulls, rest, logged := decode.Bitmap(data[:size]), data[size:], 0
+	nulls, rest, logged := decode.Bitmap(data[:m.nullBytes]), data[m.nullBytes:], 0
 	dst := append(out.Buffer, m.title...)
 	for i := range l.columns[:m.width] {
 		if !m.present.Has(i) {
 			continue
 		}
 		col := &l.columns[i]
-		if logged++; logged <= 8*size && nulls.Has(logged-1) {
+		if logged++; nulls.Has(logged - 1) {
 			dst = append(dst, col.null...)
 			continue
 		}
 		dst = append(dst, col.label...)
 		var value []byte
 		if value, rest, ok = col.Cut(rest); !ok {
-			out.Buffer = append(dst, "***Corrupted replication event was detected. Not printing the value***\n"...)
 			return nil, false
 		}
 		dst = append(appendValue(out, dst, &col.Column, value), col.comment...)
@@ -185,9 +148,8 @@ var valueEscapes = sync.OnceValue(func() *text.Escapes {
 // appendValue appends a value to dst, which is out's buffer.
 func appendValue(out *ordered.Output, dst []byte, col *decode.Column, value []byte) []byte {
 	switch col.Type {
-	case decode.TypeVarchar, decode.TypeVarString, decode.TypeString, decode.TypeBlob, decode.TypeGeometry, decode.TypeJSON,
-		decode.TypeBlobCompressed, decode.TypeVarcharCompressed, decode.TypeVector, decode.TypeArray,
-		decode.TypeTinyBlob, decode.TypeMediumBlob, decode.TypeLongBlob:
+	case decode.TypeVarchar, decode.TypeVarString, decode.TypeString, decode.TypeBlob, decode.TypeGeometry,
+		decode.TypeBlobCompressed, decode.TypeVarcharCompressed:
 		return append(text.AppendEscaped(out, append(dst, '\''), value, valueEscapes()), '\'')
 	case decode.TypeDatetime:
 		t := col.Temporal(value)

@@ -84,6 +84,9 @@ func (p *Printer) printQuery(record *script.Record, stored []byte) {
 	query, _ := record.Query()
 	if ControlsTransaction(query.SQL, p.session.inXA) {
 		record.Flags |= decode.FlagSuppressUse
+	} else if record.Flags&decode.FlagSuppressUse != 0 {
+		// The statement may drop the current database.
+		p.session.database = p.session.database[:0]
 	}
 	if stored != nil {
 		record.Raw = stored

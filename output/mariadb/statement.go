@@ -107,7 +107,9 @@ func (p *Printer) printRows(record *script.Record, stored []byte, origin script.
 	rows, _ := record.Rows()
 	record.Table = p.statement.tables[rows.TableID]
 	record.Note |= noteInflated(record, stored)
-	if !p.countRows(record, &rows) {
+	if err := p.inspect(record, rows); err != nil {
+		p.printMark(record)
+		p.fail(err)
 		return
 	}
 	last := rows.Flags&decode.RowsEndStatement != 0
@@ -138,17 +140,25 @@ func (p *Printer) holdWithComment(record *script.Record, origin script.Origin) {
 	p.hold(record, origin)
 }
 
-// excludeRows ends the statement whose last event is for another table.
-func (p *Printer) excludeRows(record *script.Record) {
-	if rows, _ := record.Rows(); rows.Flags&decode.RowsEndStatement == 0 {
+// excludeRows takes an event of another table. The reference gets two things
+// wrong here, and so do we: --flashback prints the event all the same, and a
+// statement that ends with one lacks the word BINLOG, and under --flashback its rows.
+func (p *Printer) excludeRows(record script.Record, stored []byte) {
+	rows, _ := record.Rows()
+	if rows.Flags&decode.RowsEndStatement == 0 {
+		if record.Note = noteInflated(&record, stored); p.options.Flashback {
+			p.keepRows(&record, &rows)
+		}
 		return
 	}
-	if p.options.Flashback {
-		p.endReversedStatement()
-	} else {
-		p.releaseComments(&script.Record{})
-		p.printStatement()
+	for i := range p.flashback.tableMaps {
+		p.hold(&p.flashback.tableMaps[i], script.Origin{})
 	}
+	p.flashback.dropStatement()
+	if p.releaseComments(&script.Record{}); p.statement.encoded > 0 {
+		p.out.EndStatementWithin("", "'"+delimiter)
+	}
+	p.statement.encoded = 0
 	p.endStatement(false)
 }
 

@@ -44,7 +44,8 @@ var errReported = errors.New("the run failed")
 
 func newRun(cfg *options.Config, env Environment) *run {
 	r := &run{cfg: cfg, env: env, out: env.Stdout}
-	r.report = &report.Reporter{Stderr: env.Stderr, Program: cfg.Program, Errno: cfg.Compat.CommandLine().Errno}
+	r.report = &report.Reporter{Stderr: env.Stderr, Program: cfg.Program}
+	r.configureReport()
 	r.configureIntake()
 	return r
 }

@@ -26,7 +26,7 @@ func (r *run) readFiles() error {
 	start := r.cfg.Selection.StartPosition
 	for i, name := range r.cfg.Logs {
 		log, err := source.Open(name, settings, &r.intake)
-		if err != nil {
+		if r.openFailed = err != nil; r.openFailed {
 			return err
 		}
 		err = r.readFile(log, name, start, i == len(r.cfg.Logs)-1)
@@ -46,6 +46,9 @@ func (r *run) readFile(log *source.Log, name string, start uint64, last bool) er
 	}
 	r.log = log
 	err := r.beginLog(name, last)
+	if err == nil {
+		err = log.RefuseEncrypted()
+	}
 	if err == nil && r.seesAll {
 		err = r.readUpTo(log, start)
 	} else if err == nil {

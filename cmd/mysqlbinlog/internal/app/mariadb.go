@@ -18,7 +18,22 @@ func (r *run) withMariaDBChecks(next flow.Sink) flow.Sink {
 	if r.cfg.Compat != dialect.MariaDB || r.cfg.Plugin.Format != "" && !r.cfg.CompatChosen {
 		return next
 	}
-	return filter.NewMariaAudit(next, r.cfg, r.report.Warn)
+	return filter.NewMariaAudit(next, r.judge, r.cfg, r.report.Warn)
+}
+
+// auditCopy ends a --raw run. The reference sees none of its events, and so
+// says that the positions asked for were never reached.
+func (r *run) auditCopy(err error) error {
+	if r.cfg.Compat != dialect.MariaDB || r.cfg.Remote.Reconnect {
+		return err
+	}
+	r.report.Error(err)
+	judge := filter.NewMariaSelector(&r.cfg.Selection, &r.cfg.MariaDB)
+	auditErr := filter.NewMariaAudit(flow.Discard{}, judge, r.cfg, r.report.Warn).Close(flow.Ending{Err: err})
+	if err != nil {
+		return errReported
+	}
+	return auditErr
 }
 
 func (r *run) newMariaDBSink() (flow.Sink, error) {
@@ -27,7 +42,7 @@ func (r *run) newMariaDBSink() (flow.Sink, error) {
 		return nil, err
 	}
 	t, own := &r.cfg.Text, &r.cfg.MariaDB
-	return mariaSink{mariadb.NewPrinter(r.out, mariadb.Options{
+	return mariaSink{r, mariadb.NewPrinter(r.out, mariadb.Options{
 		Location: r.cfg.Location, Workers: r.workers(),
 		Verbose: t.Verbose, NoBase64: t.Base64 == options.Base64Never, DecodeRows: t.Base64 == options.Base64DecodeRows,
 		Hexdump: t.Hexdump, ShortForm: t.ShortForm, TableMetadata: t.PrintTableMetadata,
@@ -40,7 +55,10 @@ func (r *run) newMariaDBSink() (flow.Sink, error) {
 }
 
 // mariaSink tells MariaDB's printer what each verdict means.
-type mariaSink struct{ *mariadb.Printer }
+type mariaSink struct {
+	run *run
+	*mariadb.Printer
+}
 
 func (s mariaSink) BeginLog(name string) error {
 	s.Printer.BeginLog(name)
@@ -52,7 +70,7 @@ func (s mariaSink) Event(item *flow.Item) error {
 	case flow.Selected:
 		return s.Print(&item.Record, item.Stored, item.Origin)
 	case flow.OtherDatabase:
-		return s.Exclude(&item.Record)
+		return s.Exclude(&item.Record, item.Stored)
 	default:
 		return nil
 	}
@@ -61,5 +79,8 @@ func (s mariaSink) Event(item *flow.Item) error {
 func (mariaSink) EndPayload() error { return nil }
 
 func (s mariaSink) Close(ending flow.Ending) error {
+	if s.run.openFailed {
+		s.Printer.BeginLog("")
+	}
 	return s.Printer.Close(ending.Err != nil || ending.Abandon)
 }

@@ -24,14 +24,14 @@ func (r *run) eachRemoteLog(read func(name string, start uint64, last bool) erro
 func (r *run) openRemote() *remote.Client {
 	client := remote.Open(r.cfg, r.exclude, r.env.Stderr)
 	r.cfg.Compat = client.Compat()
-	r.report.Errno = r.cfg.Compat.CommandLine().Errno
+	r.configureReport()
 	return client
 }
 
 func (r *run) copyRemote() error {
 	client := r.openRemote()
 	defer client.Close()
-	return r.eachRemoteLog(func(name string, start uint64, _ bool) error { return client.Copy(name, start) })
+	return r.auditCopy(r.eachRemoteLog(func(name string, start uint64, _ bool) error { return client.Copy(name, start) }))
 }
 
 func (r *run) readRemote() error {

@@ -29,6 +29,7 @@ type run struct {
 	payloads         source.Payloads
 	judge            filter.Judge
 	sink             flow.Sink
+	openFailed       bool
 	beginFailed      bool
 	// plugin is nil without --format.
 	plugin *pluginSink
@@ -51,6 +52,11 @@ type run struct {
 
 // errStop ends the input without a failure.
 var errStop = errors.New("the end of the range")
+
+func (r *run) configureReport() {
+	tool := r.cfg.Compat.CommandLine()
+	r.report.Errno, r.report.Bell = tool.Errno, tool.MariaDBGrammar
+}
 
 func (r *run) configureIntake() {
 	r.intake.Dialect = r.cfg.Compat.Reading()
@@ -80,6 +86,7 @@ func (r *run) parseGTIDs() (err error) {
 func (r *run) begin(first *decode.Format) error {
 	if first != nil && first.MariaDB && !r.cfg.CompatChosen {
 		r.cfg.Compat = dialect.MariaDB
+		r.configureReport()
 	}
 	r.configureIntake()
 	sink, err := r.buildStages()

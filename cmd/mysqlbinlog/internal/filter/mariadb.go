@@ -23,6 +23,7 @@ type MariaSelector struct {
 	seen         uint64
 	started      bool
 	inOtherGTID  bool
+	pastGTIDs    bool
 	inXA         bool
 	otherTables  []uint64
 }
@@ -43,6 +44,7 @@ func (s *MariaSelector) FiltersGTIDs() bool {
 
 // BeginLog implements Judge.
 func (s *MariaSelector) BeginLog(last bool) {
+	s.inOtherGTID = false
 	if s.stopPosition = math.MaxUint64; last {
 		s.stopPosition = s.selection.StopPosition
 	}
@@ -51,14 +53,14 @@ func (s *MariaSelector) BeginLog(last bool) {
 // Judge implements Judge.
 func (s *MariaSelector) Judge(item *flow.Item) flow.Verdict {
 	if item.Type == decode.MariaGTIDEvent && !item.Unparsed() {
-		if s.gtids.finished() {
+		if s.pastGTIDs = s.gtids.finished(); s.pastGTIDs {
 			return flow.AfterRange
 		}
 		g, _ := item.MariaGTID()
-		s.inOtherGTID = s.gtids.excludes(g.ID) || s.servers.excludes(g.ID.ServerID)
+		s.inOtherGTID = s.gtids.excludes(g.ID)
 		s.inXA = g.Flags&(decode.MariaPreparedXA|decode.MariaCompletedXA) != 0
 	}
-	if s.inOtherGTID && belongsToGroup(item) {
+	if s.inOtherGTID {
 		return flow.OtherGTID
 	}
 	if verdict := s.judgeRange(item); verdict != flow.Selected {
@@ -68,16 +70,6 @@ func (s *MariaSelector) Judge(item *flow.Item) flow.Verdict {
 		return flow.OtherDatabase
 	}
 	return flow.Selected
-}
-
-func belongsToGroup(item *flow.Item) bool {
-	switch item.Type {
-	case decode.FormatEvent, decode.RotateEvent, decode.StopEvent, decode.IncidentEvent,
-		decode.CheckpointEvent, decode.MariaGTIDListEvent, decode.StartEncryptionEvent:
-		return false
-	default:
-		return true
-	}
 }
 
 func (s *MariaSelector) judgeRange(item *flow.Item) flow.Verdict {

@@ -3,6 +3,8 @@ package filter
 import (
 	"errors"
 	"fmt"
+	"math"
+	"math/bits"
 	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
@@ -14,6 +16,11 @@ import (
 // the GTIDs that were asked for, and hold them in order.
 type MariaAudit struct {
 	flow.Sink
+	cfg      *options.Config
+	selector *MariaSelector
+	// end and time are those of the latest event.
+	end    uint64
+	time   int64
 	strict bool
 	// talkative is -vvv, which warns of what is otherwise fatal or passed over.
 	talkative  bool
@@ -32,14 +39,15 @@ type auditedDomain struct {
 	late [][2]decode.MariaID
 }
 
-// NewMariaAudit puts the audit in front of next.
-func NewMariaAudit(next flow.Sink, cfg *options.Config, warn func(string)) *MariaAudit {
+// NewMariaAudit puts the audit in front of next. judge is a *MariaSelector.
+func NewMariaAudit(next flow.Sink, judge Judge, cfg *options.Config, warn func(string)) *MariaAudit {
+	selector, _ := judge.(*MariaSelector)
 	a := &MariaAudit{
-		Sink: next, strict: cfg.MariaDB.GTIDStrictMode, talkative: cfg.Text.Verbose >= 3, warn: warn,
-		stops: parseMariaIDs(cfg.MariaDB.StopGTIDs), hasStart: cfg.MariaDB.StartGTIDs != "",
+		Sink: next, cfg: cfg, selector: selector, strict: cfg.MariaDB.GTIDStrictMode, talkative: cfg.Text.Verbose >= 3, warn: warn,
+		stops: parseMariaIDs(cfg.MariaDB.StopGTIDs), hasStart: len(parseMariaStarts(&cfg.MariaDB)) > 0,
 		byDomainID: make(map[uint32]*auditedDomain),
 	}
-	for _, id := range parseMariaIDs(cfg.MariaDB.StartGTIDs) {
+	for _, id := range parseMariaStarts(&cfg.MariaDB) {
 		a.domain(id.Domain).start = id
 	}
 	return a
@@ -57,14 +65,17 @@ func (a *MariaAudit) domain(id uint32) *auditedDomain {
 // Event implements flow.Sink.
 func (a *MariaAudit) Event(item *flow.Item) error {
 	var err error
+	a.end, a.time = item.Position+item.End-item.Start, int64(item.Timestamp)
 	switch {
-	case a.ended || item.Unparsed():
+	case a.selector.pastGTIDs || a.ended || item.Unparsed():
 	case item.Type == decode.MariaGTIDListEvent && item.Timestamp != 0:
 		list, _ := item.MariaGTIDList()
 		err = a.checkList(list)
-	case item.Type == decode.MariaGTIDEvent && item.Verdict != flow.OtherGTID:
-		g, _ := item.MariaGTID()
-		err = a.record(g.ID)
+	case item.Type == decode.MariaGTIDEvent:
+		if a.seenList = true; item.Verdict != flow.OtherGTID {
+			g, _ := item.MariaGTID()
+			err = a.record(g.ID)
+		}
 	}
 	if err != nil {
 		return err
@@ -145,7 +156,7 @@ func (a *MariaAudit) record(id decode.MariaID) error {
 
 func (a *MariaAudit) report() error {
 	var faults []error
-	for _, d := range a.domains {
+	for _, d := range inHashOrder(a.domains, func(d *auditedDomain) uint32 { return d.last.Domain }) {
 		if d.last.Sequence < d.start.Sequence {
 			faults = append(faults, fmt.Errorf("Binary logs never reached expected GTID state of %s", d.start))
 		}
@@ -156,7 +167,7 @@ func (a *MariaAudit) report() error {
 	if a.strict {
 		return errors.Join(faults...)
 	}
-	for fault := range slices.Values(faults) {
+	for _, fault := range faults {
 		a.warn(fault.Error())
 	}
 	return nil
@@ -164,8 +175,50 @@ func (a *MariaAudit) report() error {
 
 // Close implements flow.Sink.
 func (a *MariaAudit) Close(ending flow.Ending) error {
-	if err := a.Sink.Close(ending); err != nil || ending.Err != nil || a.ended {
+	err := a.Sink.Close(ending)
+	if a.warnOfStops(); err != nil || ending.Err != nil || a.ended {
 		return err
 	}
 	return a.report()
+}
+
+func (a *MariaAudit) warnOfStops() {
+	const missed = "Did not reach stop %s before end of input"
+	selection := &a.cfg.Selection
+	if selection.StopTime != math.MaxInt64 && selection.StopTime > a.time && !a.cfg.Remote.Raw {
+		a.warn(fmt.Sprintf(missed, "datetime '"+a.cfg.MariaDB.StopDatetime+"'"))
+	}
+	if selection.StopPosition != math.MaxUint64 && selection.StopPosition > a.end {
+		a.warn(fmt.Sprintf(missed, fmt.Sprint("position ", selection.StopPosition)))
+	}
+	for _, w := range inHashOrder(a.selector.gtids.windows, func(w window) uint32 { return w.domain }) {
+		if w.stop != nil && !w.passed {
+			a.warn(fmt.Sprintf(missed, "position "+w.stop.String()))
+		}
+	}
+}
+
+// inHashOrder puts messages about domains in the order of the reference's hash
+// table: each domain in the slot that its id gives, the newest first, and those
+// that find their slot taken in the ones that are left.
+func inHashOrder[T any](items []T, domain func(T) uint32) []T {
+	ordered, taken := make([]T, len(items)), make([]bool, len(items))
+	var displaced []T
+	for _, item := range slices.Backward(items) {
+		mask := uint32(1)<<bits.Len(uint(len(items))) - 1
+		slot := (5*domain(item) ^ 1) & mask
+		if int(slot) >= len(items) {
+			slot &= mask >> 1
+		}
+		if taken[slot] {
+			displaced = append(displaced, item)
+		} else {
+			ordered[slot], taken[slot] = item, true
+		}
+	}
+	for _, item := range displaced {
+		slot := slices.Index(taken, false)
+		ordered[slot], taken[slot] = item, true
+	}
+	return ordered
 }

@@ -30,7 +30,7 @@ func newMariaGTIDs(own *options.MariaDB) mariaGTIDs {
 		g.windows = append(g.windows, window{domain: id.Domain, stop: &id})
 		g.stops++
 	}
-	for _, id := range parseMariaIDs(own.StartGTIDs) {
+	for _, id := range parseMariaStarts(own) {
 		if w := g.window(id.Domain); w != nil {
 			w.start = &id
 		} else {
@@ -38,6 +38,11 @@ func newMariaGTIDs(own *options.MariaDB) mariaGTIDs {
 		}
 	}
 	return g
+}
+
+// parseMariaStarts leaves out sequence number 0, which is before every transaction.
+func parseMariaStarts(own *options.MariaDB) []decode.MariaID {
+	return slices.DeleteFunc(parseMariaIDs(own.StartGTIDs), func(id decode.MariaID) bool { return id.Sequence == 0 })
 }
 
 // parseMariaIDs takes a list that the options have checked.

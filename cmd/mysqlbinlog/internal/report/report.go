@@ -14,6 +14,8 @@ type Reporter struct {
 	Stderr io.Writer
 	// Program prefixes system errors, and Errno formats their number and text.
 	Program, Errno string
+	// Bell rings before such messages.
+	Bell bool
 }
 
 // SystemError is a failed call to the operating system.
@@ -52,7 +54,13 @@ func (r *Reporter) Error(err error) {
 func (r *Reporter) Warn(message string) { r.line("WARNING: " + message) }
 
 // Complain prints a message under the program's name.
-func (r *Reporter) Complain(message string) { r.line(r.Program + ": " + message) }
+func (r *Reporter) Complain(message string) {
+	if r.Bell {
+		r.line("\a" + r.Program + ": " + message)
+	} else {
+		r.line(r.Program + ": " + message)
+	}
+}
 
 func (r *Reporter) line(text string) {
 	_, _ = io.WriteString(r.Stderr, text+"\n") // There is nowhere to report a failure to.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
 )
 
 // FaultKind is why an event could not be read.
@@ -45,7 +46,10 @@ func (f *Fault) Error() string { return faultTexts[f.Kind].current }
 func (f *Fault) Unwrap() error { return f.Err }
 
 // oldDetail is the message of the reader from before MySQL 8.0, if it has one.
-func (f *Fault) oldDetail() error {
+func (f *Fault) oldDetail(tool *dialect.Reading) error {
+	if tool.MariaDBEvents {
+		return f.mariaDetail()
+	}
 	if f.Header == nil {
 		return nil
 	}
@@ -57,9 +61,13 @@ func (f *Fault) oldDetail() error {
 }
 
 // at words the fault for an event at an offset of a file.
-func (f *Fault) at(offset uint64, old bool) error {
-	if old {
-		return errors.Join(f.Err, f.oldDetail(), fmt.Errorf("Could not read entry at offset %d: Error in log format or read error.", offset))
+func (f *Fault) at(offset uint64, tool *dialect.Reading) error {
+	if tool.OldReader {
+		return errors.Join(f.Err, f.oldDetail(tool), unreadableEntry(offset))
 	}
 	return errors.Join(f.Err, fmt.Errorf("Could not read entry at offset %d: Error in log format or read error 1.", offset), f)
+}
+
+func unreadableEntry(offset uint64) error {
+	return fmt.Errorf("Could not read entry at offset %d: Error in log format or read error.", offset)
 }

@@ -142,10 +142,10 @@ func (l *Log) Next(item *flow.Item) error {
 	}
 	// A server may be in the middle of writing an event.
 	if !l.inUse || fault.Kind != Cut && !l.intake.Dialect.ExcusesOpenLog {
-		return fault.at(offset, l.old())
+		return fault.at(offset, &l.intake.Dialect)
 	}
 	if l.CutAt = offset; l.old() {
-		l.settings.Report(fault.oldDetail())
+		l.settings.Report(fault.oldDetail(&l.intake.Dialect))
 	} else if !l.intake.Dialect.ExcusesOpenLog {
 		l.settings.Warn("File ends with a truncated event.")
 	}
@@ -177,6 +177,9 @@ func (l *Log) read(item *flow.Item) error {
 	item.End, item.InPayload, item.Origin = l.position, false, script.Origin{}
 	if l.stream.again != nil {
 		item.Origin = script.Origin{File: l.stream.again, Offset: int64(item.Start)}
+	}
+	if startsEncryption(raw, l.format) {
+		return errMariaEncrypted
 	}
 	if err := l.intake.Parse(item, raw, l.format); err != nil {
 		return err

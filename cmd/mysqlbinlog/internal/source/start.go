@@ -62,7 +62,7 @@ func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) erro
 			return errOldStdin
 		}
 		if err != nil && len(probe) > 0 {
-			return (&Fault{Kind: Cut}).at(offset, true)
+			return unreadableEntry(offset)
 		}
 		if err != nil || offset >= position {
 			break
@@ -72,7 +72,7 @@ func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) erro
 			break
 		}
 		if fault, isFault := errors.AsType[*Fault](l.read(&item)); isFault {
-			return errors.Join(fault.oldDetail(), fmt.Errorf("Could not read a %s_log_event event at offset %d; "+
+			return errors.Join(fault.oldDetail(&l.intake.Dialect), fmt.Errorf("Could not read a %s_log_event event at offset %d; "+
 				"this could be a log format error or read error.", name, offset))
 		} else if l.stream.failure != nil {
 			return l.stream.failure
