@@ -5,6 +5,9 @@
 // slices in what its methods return point into those same bytes and are valid
 // for as long as they are; a Format and a TableMap own their memory. No input
 // makes a parser panic or allocate out of proportion to the input's size.
+//
+// The types that every transaction has also have a Parse method, which fills a
+// value in place. That spares hot loops a copy; after an error the value is of no use.
 package decode
 
 import (
@@ -65,17 +68,23 @@ const (
 )
 
 // ParseHeader reads the header from raw, which holds at least HeaderSize bytes.
-func ParseHeader(raw []byte) Header {
-	raw = raw[:HeaderSize]
-	return Header{
-		Timestamp:   binary.LittleEndian.Uint32(raw),
-		Type:        EventType(raw[typeOffset]),
-		ServerID:    binary.LittleEndian.Uint32(raw[serverIDOffset:]),
-		Size:        binary.LittleEndian.Uint32(raw[sizeOffset:]),
-		EndPosition: binary.LittleEndian.Uint32(raw[endPositionOffset:]),
-		Flags:       binary.LittleEndian.Uint16(raw[flagsOffset:]),
-	}
+func ParseHeader(raw []byte) (h Header) {
+	h.parse(raw)
+	return h
 }
+
+func (h *Header) parse(raw []byte) {
+	raw = raw[:HeaderSize]
+	h.Timestamp = binary.LittleEndian.Uint32(raw)
+	h.Type = EventType(raw[typeOffset])
+	h.ServerID = binary.LittleEndian.Uint32(raw[serverIDOffset:])
+	h.Size = EventSize(raw)
+	h.EndPosition = binary.LittleEndian.Uint32(raw[endPositionOffset:])
+	h.Flags = binary.LittleEndian.Uint16(raw[flagsOffset:])
+}
+
+// EventSize is ParseHeader(raw).Size, which is all that framing needs.
+func EventSize(raw []byte) uint32 { return binary.LittleEndian.Uint32(raw[sizeOffset:]) }
 
 // Append appends the header's HeaderSize bytes to dst.
 func (h Header) Append(dst []byte) []byte {
@@ -96,22 +105,28 @@ type Event struct {
 
 // NewEvent returns the event that raw holds. format is that of the latest
 // format event; if raw is a format event, the result carries the new Format.
-func NewEvent(raw []byte, format *Format) (Event, error) {
+func NewEvent(raw []byte, format *Format) (event Event, err error) {
+	err = event.Parse(raw, format)
+	return event, err
+}
+
+// Parse is NewEvent in place.
+func (e *Event) Parse(raw []byte, format *Format) error {
 	if len(raw) < HeaderSize {
-		return Event{}, ErrTruncated
+		return ErrTruncated
 	}
-	event := Event{Header: ParseHeader(raw), Raw: raw, Format: format}
-	if event.Type == FormatEvent {
+	e.parse(raw)
+	if e.Raw, e.Format = raw, format; e.Type == FormatEvent {
 		own, err := parseFormat(raw)
 		if err != nil {
-			return event, err
+			return err
 		}
-		event.Format = own
+		e.Format = own
 	}
-	if len(raw) < HeaderSize+event.Format.checksumSize() {
-		return event, ErrMalformed
+	if len(raw) < HeaderSize+e.Format.checksumSize() {
+		return ErrMalformed
 	}
-	return event, nil
+	return nil
 }
 
 // Events iterates over a whole log held in memory, and stops after an error.

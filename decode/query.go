@@ -49,6 +49,15 @@ const (
 
 // Query parses a QueryEvent or an ExecuteLoadEvent.
 func (e *Event) Query() (q Query, err error) {
+	if err := q.Parse(e); err != nil {
+		return Query{}, err
+	}
+	return q, nil
+}
+
+// Parse is Event.Query in place.
+func (q *Query) Parse(e *Event) error {
+	q.StatusVariables, q.Load = nil, Load{}
 	c := cursor.New(e.Body())
 	fixed := cursor.New(c.Bytes(e.Format.postHeaderLength(e.Type)))
 	hasStatus := fixed.Len() > queryPostHeaderBefore50
@@ -68,9 +77,9 @@ func (e *Event) Query() (q Query, err error) {
 		}
 	}
 	if c.Failed() || fixed.Failed() {
-		return Query{}, ErrMalformed
+		return ErrMalformed
 	}
-	return q, nil
+	return nil
 }
 
 // Control is the part that a statement plays in a transaction.

@@ -61,7 +61,16 @@ const rowsV2PostHeader = 10
 
 // Rows parses an event whose type IsRows.
 func (e *Event) Rows() (r Rows, err error) {
+	if err := r.Parse(e); err != nil {
+		return Rows{}, err
+	}
+	return r, nil
+}
+
+// Parse is Event.Rows in place.
+func (r *Rows) Parse(e *Event) error {
 	c := cursor.New(e.Body())
+	r.Extra, r.Before, r.After = nil, nil, nil
 	r.Operation, r.Partial = e.Type.Operation(), e.Type == PartialUpdateRowsEvent
 	r.TableID, r.Flags = e.tableReference(&c)
 	if e.Format.postHeaderLength(e.Type) == rowsV2PostHeader {
@@ -76,9 +85,9 @@ func (e *Event) Rows() (r Rows, err error) {
 	}
 	r.Width, r.Data = int(width), c.Rest()
 	if c.Failed() || width == 0 || width > MaxColumns || r.Operation == 0 {
-		return Rows{}, ErrMalformed
+		return ErrMalformed
 	}
-	return r, nil
+	return nil
 }
 
 // SetRowsFlags overwrites the flags of an event that Rows has parsed, and seals it.

@@ -77,8 +77,17 @@ const maxUpdatedDatabases = 16
 
 // ParseSession reads a Query's status variables. They have no lengths, so it
 // stops at the first one that it does not know.
-func ParseSession(statusVariables []byte) (Session, error) {
-	s := Session{AutoIncrementIncrement: 1, AutoIncrementOffset: 1}
+func ParseSession(statusVariables []byte) (s Session, err error) {
+	if err := s.Parse(statusVariables); err != nil {
+		return Session{}, err
+	}
+	return s, nil
+}
+
+// Parse is ParseSession in place.
+func (s *Session) Parse(statusVariables []byte) error {
+	*s = Session{}
+	s.AutoIncrementIncrement, s.AutoIncrementOffset = 1, 1
 	c := cursor.New(statusVariables)
 	for c.Len() > 0 {
 		switch c.Uint8() {
@@ -134,5 +143,8 @@ func ParseSession(statusVariables []byte) (Session, error) {
 			c.Rest()
 		}
 	}
-	return result(s, &c)
+	if c.Failed() {
+		return ErrMalformed
+	}
+	return nil
 }

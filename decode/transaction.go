@@ -42,6 +42,15 @@ const (
 
 // GTID parses a GTIDEvent, an AnonymousGTIDEvent or a TaggedGTIDEvent.
 func (e *Event) GTID() (g GTID, err error) {
+	if err := g.Parse(e); err != nil {
+		return GTID{}, err
+	}
+	return g, nil
+}
+
+// Parse is Event.GTID in place.
+func (g *GTID) Parse(e *Event) error {
+	*g = GTID{}
 	c := cursor.New(e.Body())
 	if e.Type == TaggedGTIDEvent {
 		g.readTagged(&c)
@@ -49,9 +58,9 @@ func (e *Event) GTID() (g GTID, err error) {
 		g.readPlain(&c)
 	}
 	if anonymous := e.Type == AnonymousGTIDEvent; c.Failed() || anonymous != (g.ID.Number == 0) || g.ID.Number < 0 || g.ID.Number > gtid.MaxNumber {
-		return GTID{}, ErrMalformed
+		return ErrMalformed
 	}
-	return g, nil
+	return nil
 }
 
 func (g *GTID) readPlain(c *cursor.Cursor) {

@@ -16,9 +16,10 @@ type Reading struct {
 	// ExcusesOpenLog ends a log that is in use at any fault, without a warning.
 	// Otherwise only a cut event is excused, with one.
 	ExcusesOpenLog bool
-	// StaleChecksums leaves an event's checksum as it was when it renames its
-	// database, and verifies it afterwards.
+	// StaleChecksums leaves an event's checksum as it was when it renames its database.
 	StaleChecksums bool
+	// VerifiesRewritten verifies a checksum only after that, when it is new or stale.
+	VerifiesRewritten bool
 	// PlainHeaders refuses the queries of a log whose headers are longer than
 	// 19 bytes, as only patched servers wrote them.
 	PlainHeaders bool
@@ -32,13 +33,13 @@ type Reading struct {
 func (n Name) Reading() Reading {
 	switch n {
 	case MySQL57:
-		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, StaleChecksums: true, Version3: true}
+		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, StaleChecksums: true, VerifiesRewritten: true, Version3: true}
 	case MariaDB:
 		return Reading{LastEvent: decode.XAPrepareEvent, OldReader: true, ExcusesOpenLog: true, MariaDBEvents: true}
 	case MySQL80:
-		return Reading{LastEvent: decode.PayloadEvent, ExcusesOpenLog: true, StrictEvents: true, PlainHeaders: true}
+		return Reading{LastEvent: decode.PayloadEvent, ExcusesOpenLog: true, VerifiesRewritten: true, StrictEvents: true, PlainHeaders: true}
 	default:
-		return Reading{LastEvent: decode.TaggedGTIDEvent, StrictEvents: true, PlainHeaders: true, GTIDTags: true, NewGTIDGrammar: n != MySQL84}
+		return Reading{LastEvent: decode.TaggedGTIDEvent, VerifiesRewritten: true, StrictEvents: true, PlainHeaders: true, GTIDTags: true, NewGTIDGrammar: n != MySQL84}
 	}
 }
 

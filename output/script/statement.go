@@ -56,8 +56,8 @@ func (w *Writer) PrintAndHold(record *Record, origin Origin) {
 
 // printComment spares the batch the rows of a rows event, when it can.
 func (w *Writer) printComment(record *Record) {
-	rows, err := record.Rows()
-	if w.options.WholeEvents || err != nil {
+	var rows decode.Rows
+	if w.options.WholeEvents || rows.Parse(&record.Event) != nil {
 		w.add(stepMarkedEvent, record)
 		return
 	}
@@ -217,7 +217,7 @@ func (w *worker) renderPiece(out *ordered.Output, p *piece, render func(*worker,
 			return errChanged
 		}
 		record.Raw, data, record.Table = data[:record.Size], data[record.Size:], nil
-		if rows, notRows := record.Rows(); notRows == nil {
+		if rows := new(decode.Rows); rows.Parse(&record.Event) == nil {
 			record.Table = p.table(rows.TableID)
 		}
 		err = render(w, out, &record)

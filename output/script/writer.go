@@ -26,6 +26,15 @@ type Record struct {
 	BeforeFormat bool
 }
 
+// Parsed is what has been read of an event, so that no stage reads it again.
+// Each field is set for the events that it describes.
+type Parsed struct {
+	Query   decode.Query
+	Session decode.Session
+	Rows    decode.Rows
+	GTID    decode.GTID
+}
+
 // The Note of an event that could not be parsed, and of one that the tool does
 // not know and may pass over.
 const (

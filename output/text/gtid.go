@@ -5,39 +5,55 @@ import (
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/gtid"
 	"github.com/mysqlbinlog/mysqlbinlog/output/ordered"
 	"github.com/mysqlbinlog/mysqlbinlog/output/script"
 )
 
+// transactionText is the parts of a GTID's text that neighbouring transactions share.
+type transactionText struct {
+	original, immediate commitTime
+	versions            [2]uint32
+	versionLines        []byte
+	source              gtid.Source
+	sourceText          []byte
+}
+
 func (r *renderer) gtid(out *ordered.Output, record *script.Record) {
-	g, _ := record.GTID()
+	g, t := &r.parsed.GTID, &r.transactions
+	_ = g.Parse(&record.Event)
+	original, immediate := &t.original, &t.original
+	if r.Dialect.CommitTimes {
+		if original.set(g.OriginalCommitTime, r.Location); g.ImmediateCommitTime != g.OriginalCommitTime {
+			immediate = &t.immediate
+			immediate.set(g.ImmediateCommitTime, r.Location)
+		}
+	}
 	anonymous, dst := record.Type == decode.AnonymousGTIDEvent, out.Buffer
 	if !r.ShortForm {
 		if dst = append(r.header(out, record), '\t'); anonymous {
 			dst = append(dst, "Anonymous_"...)
 		}
-		dst = r.appendGTIDComment(dst, &g)
+		dst = r.appendGTIDComment(dst, g, original, immediate)
 	}
 	if g.RowsOnly {
 		dst = append(dst, "/*!50718 SET TRANSACTION ISOLATION LEVEL READ COMMITTED*/"+delimiter...)
 	}
 	if r.Dialect.CommitTimes {
-		dst = r.appendCommitTime(append(dst, "# original_commit_timestamp="...), g.OriginalCommitTime)
-		dst = r.appendCommitTime(append(dst, "# immediate_commit_timestamp="...), g.ImmediateCommitTime)
-		dst = digits.AppendInt(append(dst, "/*!80001 SET @@session.original_commit_timestamp="...), int64(g.OriginalCommitTime))
-		dst = digits.Append(append(dst, "*/"+delimiter+"/*!80014 SET @@session.original_server_version="...), uint64(g.OriginalServerVersion))
-		dst = digits.Append(append(dst, "*/"+delimiter+"/*!80014 SET @@session.immediate_server_version="...), uint64(g.ImmediateServerVersion))
-		dst = append(dst, "*/"+delimiter...)
+		dst = append(append(dst, "# original_commit_timestamp="...), original.text...)
+		dst = append(append(dst, "# immediate_commit_timestamp="...), immediate.text...)
+		dst = append(append(dst, "/*!80001 SET @@session.original_commit_timestamp="...), original.number...)
+		dst = append(dst, t.versionText(g)...)
 	}
 	if dst = append(dst, "SET @@SESSION.GTID_NEXT= '"...); anonymous {
 		dst = append(dst, "ANONYMOUS"...)
 	} else {
-		dst = g.ID.Append(dst)
+		dst = t.appendID(dst, &g.ID)
 	}
 	out.Buffer = append(dst, "'"+delimiter...)
 }
 
-func (r *renderer) appendGTIDComment(dst []byte, g *decode.GTID) []byte {
+func (r *renderer) appendGTIDComment(dst []byte, g *decode.GTID, original, immediate *commitTime) []byte {
 	dst = digits.Append(append(dst, "GTID\tlast_committed="...), uint64(g.LastCommitted))
 	dst = digits.Append(append(dst, "\tsequence_number="...), uint64(g.SequenceNumber))
 	if g.RowsOnly {
@@ -46,29 +62,60 @@ func (r *renderer) appendGTIDComment(dst []byte, g *decode.GTID) []byte {
 		dst = append(dst, "\trbr_only=no"...)
 	}
 	if r.Dialect.CommitTimes {
-		dst = digits.Append(append(dst, "\toriginal_committed_timestamp="...), g.OriginalCommitTime)
-		dst = digits.Append(append(dst, "\timmediate_commit_timestamp="...), g.ImmediateCommitTime)
+		dst = append(append(dst, "\toriginal_committed_timestamp="...), original.number...)
+		dst = append(append(dst, "\timmediate_commit_timestamp="...), immediate.number...)
 		dst = digits.Append(append(dst, "\ttransaction_length="...), g.Length)
 	}
 	return append(dst, '\n')
 }
 
-// commitTime is the text before and after the fraction of one second.
-type commitTime struct {
-	second      uint64
-	clock, zone []byte
+func (t *transactionText) versionText(g *decode.GTID) []byte {
+	if versions := [2]uint32{g.OriginalServerVersion, g.ImmediateServerVersion}; t.versionLines == nil || t.versions != versions {
+		t.versions, t.versionLines = versions, append(t.versionLines[:0], "*/"+delimiter+"/*!80014 SET @@session.original_server_version="...)
+		t.versionLines = append(digits.Append(t.versionLines, uint64(versions[0])), "*/"+delimiter+"/*!80014 SET @@session.immediate_server_version="...)
+		t.versionLines = append(digits.Append(t.versionLines, uint64(versions[1])), "*/"+delimiter...)
+	}
+	return t.versionLines
 }
 
-func (r *renderer) appendCommitTime(dst []byte, microseconds uint64) []byte {
-	c := &r.commitTime
-	if second := microseconds / 1e6; c.clock == nil || c.second != second {
-		t := time.Unix(int64(second), 0).In(r.Location)
-		zone, _ := t.Zone()
-		c.second, c.clock = second, t.AppendFormat(c.clock[:0], " (2006-01-02 15:04:05.")
-		c.zone = append(append(append(c.zone[:0], ' '), zone...), ")\n"...)
+func (t *transactionText) appendID(dst []byte, id *gtid.GTID) []byte {
+	if t.sourceText == nil || t.source != id.Source {
+		t.source, t.sourceText = id.Source, gtid.GTID{Source: id.Source}.Append(t.sourceText[:0])
+		t.sourceText = t.sourceText[:len(t.sourceText)-len("0")]
 	}
-	dst = append(digits.AppendInt(dst, int64(microseconds)), c.clock...)
-	return append(digits.AppendPadded(dst, microseconds%1e6, 6), c.zone...)
+	return digits.AppendInt(append(dst, t.sourceText...), id.Number)
+}
+
+// commitTime is "NUMBER (DATE TIME.FRACTION ZONE)", of which only the
+// fraction and the end of the number change within a second.
+type commitTime struct {
+	second       uint64
+	text, number []byte
+	fraction     []byte
+}
+
+const fractionDigits = 6
+
+func (c *commitTime) set(microseconds uint64, location *time.Location) {
+	second := microseconds / 1e6
+	if second == c.second && second > 0 {
+		var buffer [16]byte
+		fraction := [fractionDigits]byte(digits.AppendPadded(buffer[:0], microseconds%1e6, fractionDigits))
+		*(*[fractionDigits]byte)(c.number[len(c.number)-fractionDigits:]) = fraction
+		*(*[fractionDigits]byte)(c.fraction) = fraction
+		return
+	}
+	if c.text != nil && string(c.number) == "0" && microseconds == 0 {
+		return // Logs before MySQL 8.0 have no commit times.
+	}
+	t := time.Unix(int64(second), 0).In(location)
+	zone, _ := t.Zone()
+	text := digits.Append(c.text[:0], microseconds)
+	numberEnd := len(text)
+	text = t.AppendFormat(text, " (2006-01-02 15:04:05.")
+	fractionStart := len(text)
+	text = append(append(append(digits.AppendPadded(text, microseconds%1e6, fractionDigits), ' '), zone...), ")\n"...)
+	*c = commitTime{second, text, text[:numberEnd], text[fractionStart:]}
 }
 
 func (r *renderer) previousGTIDs(out *ordered.Output, record *script.Record) {

@@ -112,16 +112,16 @@ func (p *Printer) printLoadBlock(record *script.Record) error {
 	return nil
 }
 
-func (p *Printer) printLoad(record *script.Record) {
-	query, _ := record.Query()
+func (p *Printer) printLoad(record *script.Record, parsed *script.Parsed) {
+	query := &parsed.Query
 	path, begun := p.loads.Take(query.Load.FileID)
 	if !begun {
 		p.printMark(record.Position)
 		p.warn("Ignoring Execute_load_query since there is no Begin_load_query event for file_id: %d", query.Load.FileID)
 		return
 	}
-	record.Note = p.sessionChanges(record, &query)
+	record.Note = p.sessionChanges(record, parsed)
 	p.out.Print(record)
-	p.out.Text(LocalLoadSQL(&query, path) + "\n" + delimiter)
+	p.out.Text(LocalLoadSQL(query, path) + "\n" + delimiter)
 	p.textIf(!p.options.ShortForm, fmt.Sprintf("# file_id: %d \n", int32(query.Load.FileID)))
 }

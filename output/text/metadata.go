@@ -25,6 +25,7 @@ func (r *renderer) appendColumns(dst []byte, table *decode.TableMap) []byte {
 		} else if generatedKey {
 			dst = append(dst, "`my_row_id` "...)
 		}
+		col.Invisible = col.Invisible || generatedKey
 		name := r.columnTypeName(col)
 		if name == "" {
 			// With no separator after it: an oddity of the reference.

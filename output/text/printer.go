@@ -6,10 +6,10 @@
 package text
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
@@ -104,7 +104,7 @@ func (p *Printer) EndLog() error { return p.out.Detach() }
 func (p *Printer) Flush() error { return p.out.Flush() }
 
 // Print prints a selected event. The record's Table must be set for a table map.
-func (p *Printer) Print(record *script.Record, origin script.Origin) (err error) {
+func (p *Printer) Print(record *script.Record, parsed *script.Parsed, origin script.Origin) (err error) {
 	p.printPayload()
 	p.anyFormat = p.anyFormat || record.Type == decode.FormatEvent
 	record.BeforeFormat = !p.anyFormat
@@ -114,19 +114,16 @@ func (p *Printer) Print(record *script.Record, origin script.Origin) (err error)
 	}
 	switch t := record.Type; t {
 	case decode.QueryEvent:
-		p.printQuery(record)
+		p.printQuery(record, parsed)
 	case decode.GTIDEvent, decode.AnonymousGTIDEvent, decode.TaggedGTIDEvent:
-		p.printGTID(record)
+		p.printGTID(record, &parsed.GTID)
 	case decode.XidEvent:
 		p.endTransaction()
 		p.out.Print(record)
 	case decode.TableMapEvent, decode.RowsQueryEvent:
 		p.printStatementPart(record, origin)
 	case decode.IntvarEvent, decode.RandEvent, decode.UserVarEvent:
-		p.printMark(record.Position)
-		waiting := *record
-		waiting.Raw = bytes.Clone(record.Raw)
-		p.context = append(p.context, waiting)
+		p.holdContext(record)
 	case decode.FormatEvent:
 		err = p.printFormat(record)
 	case decode.PreviousGTIDsEvent:
@@ -136,12 +133,12 @@ func (p *Printer) Print(record *script.Record, origin script.Origin) (err error)
 	case decode.BeginLoadEvent, decode.AppendBlockEvent:
 		err = p.printLoadBlock(record)
 	case decode.ExecuteLoadEvent:
-		p.printLoad(record)
+		p.printLoad(record, parsed)
 	case version3.StartEvent, version3.CreateFileEvent, version3.ExecLoadEvent:
 		err = p.printVersion3(record)
 	default:
 		if t.IsRows() {
-			err = p.printRows(record, origin)
+			err = p.printRows(record, &parsed.Rows, origin)
 		} else {
 			p.out.Print(record)
 		}
@@ -218,8 +215,17 @@ func (p *Printer) endTransaction() {
 	p.seenGTID, p.inTransaction, p.skippedInTransaction = false, false, false
 }
 
-func (p *Printer) printQuery(record *script.Record) {
-	query, _ := record.Query()
+func (p *Printer) holdContext(record *script.Record) {
+	p.printMark(record.Position)
+	p.context = slices.Grow(p.context, 1)[:len(p.context)+1]
+	waiting := &p.context[len(p.context)-1]
+	raw := append(waiting.Raw[:0], record.Raw...)
+	*waiting = *record
+	waiting.Raw = raw
+}
+
+func (p *Printer) printQuery(record *script.Record, parsed *script.Parsed) {
+	query := &parsed.Query
 	if len(p.context) > 0 {
 		p.printMark(record.Position)
 		for i := range p.context {
@@ -234,7 +240,7 @@ func (p *Printer) printQuery(record *script.Record) {
 	case !p.inTransaction:
 		p.seenGTID = false
 	}
-	record.Note = p.sessionChanges(record, &query)
+	record.Note = p.sessionChanges(record, parsed)
 	if len(p.context) > 0 {
 		p.context = p.context[:0]
 		p.out.PrintUnmarked(record)
@@ -243,7 +249,7 @@ func (p *Printer) printQuery(record *script.Record) {
 	}
 }
 
-func (p *Printer) printGTID(record *script.Record) {
+func (p *Printer) printGTID(record *script.Record, id *decode.GTID) {
 	if p.options.SkipGTIDs {
 		p.out.DeferMark(record.Position)
 		return
@@ -252,7 +258,6 @@ func (p *Printer) printGTID(record *script.Record) {
 		p.out.Text(addedCommit)
 	}
 	p.seenGTID, p.skippedInTransaction = true, false
-	id, _ := record.GTID()
 	p.serverVersion = id.ImmediateServerVersion
 	p.out.Print(record)
 }

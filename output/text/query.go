@@ -30,18 +30,21 @@ var optionBits = [...]struct {
 
 // query prints a query event, or all but the SQL of a LOAD DATA.
 func (r *renderer) query(out *ordered.Output, record *script.Record) {
-	query, _ := record.Query()
-	if r.statusVariables == nil || string(r.statusVariables) != string(query.StatusVariables) {
-		r.statusVariables = append(r.statusVariables[:0], query.StatusVariables...)
-		r.session, _ = decode.ParseSession(r.statusVariables)
+	query, session, dst := &r.parsed.Query, &r.parsed.Session, out.Buffer
+	_ = query.Parse(&record.Event)
+	// Most queries need nothing of their session but what the note holds.
+	plain := record.Note&^(setDatabase|microsecondsBits) == 0
+	microseconds := record.Note & microsecondsBits >> microsecondsShift
+	if !plain {
+		_ = session.Parse(query.StatusVariables)
+		microseconds = uint64(session.Microseconds.Value)
 	}
-	session, session80, dst := &r.session, r.Dialect.Session80, out.Buffer
 	if !r.ShortForm {
 		dst = append(append(r.header(out, record), '\t'), record.Type.String()...)
 		dst = digits.Append(append(dst, "\tthread_id="...), uint64(query.ThreadID))
 		dst = digits.Append(append(dst, "\texec_time="...), uint64(query.ExecSeconds))
 		dst = digits.Append(append(dst, "\terror_code="...), uint64(query.ErrorCode))
-		if session.Xid.Set && session80 && session.Xid.Value != 1<<64-1 {
+		if !plain && session.Xid.Set && r.Dialect.Session80 && session.Xid.Value != 1<<64-1 {
 			dst = digits.Append(append(dst, "\tXid = "...), session.Xid.Value)
 		}
 		dst = append(dst, '\n')
@@ -50,14 +53,13 @@ func (r *renderer) query(out *ordered.Output, record *script.Record) {
 		dst = append(AppendIdentifier(append(dst, "use "...), string(query.Database)), delimiter...)
 	}
 	dst = digits.Append(append(dst, "SET TIMESTAMP="...), uint64(record.Timestamp))
-	if session.Microseconds.Value != 0 {
-		dst = digits.AppendPadded(append(dst, '.'), uint64(session.Microseconds.Value), 6)
+	if microseconds != 0 {
+		dst = digits.AppendPadded(append(dst, '.'), microseconds, 6)
 	}
 	dst = append(dst, delimiter...)
-	if record.Note&^setDatabase != 0 {
-		dst = r.appendChanges(dst, record.Note, query.ThreadID)
+	if !plain {
+		dst = r.appendLateChanges(r.appendChanges(dst, record.Note, query.ThreadID), record.Note)
 	}
-	dst = r.appendLateChanges(dst, record.Note)
 	if record.Type == decode.QueryEvent {
 		dst = append(AppendLong(out, dst, query.SQL), "\n"+delimiter...)
 	}
@@ -65,7 +67,7 @@ func (r *renderer) query(out *ordered.Output, record *script.Record) {
 }
 
 func (r *renderer) appendChanges(dst []byte, note uint64, thread uint32) []byte {
-	s := &r.session
+	s := &r.parsed.Session
 	if note&setThread != 0 {
 		if r.ShortForm {
 			thread = shortFormThread
@@ -127,7 +129,7 @@ func appendOptions(dst []byte, options, changed uint32) []byte {
 // appendLateChanges has the newer variables. Three of them are set whenever
 // they are logged, changed or not: an oddity of the reference.
 func (r *renderer) appendLateChanges(dst []byte, note uint64) []byte {
-	s := &r.session
+	s := &r.parsed.Session
 	if explicit := s.ExplicitDefaultsForTimestamp; explicit.Set {
 		dst = fmt.Appendf(dst, "SET @@session.explicit_defaults_for_timestamp=%d"+delimiter, min(explicit.Value, 1))
 	}

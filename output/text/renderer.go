@@ -17,14 +17,13 @@ const delimiter = "/*!*/;\n"
 // which never change what is printed. Events reach it already validated.
 type renderer struct {
 	*Options
-	headers         Headers
-	commitTime      commitTime
-	session         decode.Session
-	statusVariables []byte
-	layouts         map[*decode.TableMap]*layout
-	escapes         *Escapes
-	scratch         []byte
-	changes         []jsonb.Change
+	headers      Headers
+	transactions transactionText
+	parsed       script.Parsed
+	layouts      map[*decode.TableMap]*layout
+	escapes      *Escapes
+	scratch      []byte
+	changes      []jsonb.Change
 	// failure is damage in the current event that ends the run.
 	failure error
 }

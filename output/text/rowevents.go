@@ -62,7 +62,8 @@ var rowFlagNames = [...]struct {
 }
 
 func (r *renderer) rowsComment(out *ordered.Output, record *script.Record) {
-	rows, _ := record.Rows()
+	rows := &r.parsed.Rows
+	_ = rows.Parse(&record.Event)
 	name, flags := record.Type.String(), rows.Flags
 	isV1 := record.Type <= decode.DeleteRowsV1Event
 	if isV1 && !r.Dialect.NamesV1Rows {

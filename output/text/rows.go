@@ -14,12 +14,13 @@ func (r *renderer) Rows(out *ordered.Output, record *script.Record) error {
 	if !record.Type.IsRows() {
 		return nil
 	}
-	rows, err := record.Rows()
+	rows := &r.parsed.Rows
+	err := rows.Parse(&record.Event)
 	if err != nil {
 		return err
 	}
 	if len(rows.Extra) > 0 {
-		out.Buffer = r.appendExtra(out.Buffer, &rows)
+		out.Buffer = r.appendExtra(out.Buffer, rows)
 	}
 	if record.Table == nil {
 		// The missing end of line is an oddity of the reference.

@@ -22,24 +22,27 @@ const (
 	setDatabaseCollation
 	setUTF8MB4Collation
 	setCascadeTriggers
-	// Above this, the note holds the bits of Session.Options that changed.
+	// hasRareVariables says that the session has more to print than the note holds.
+	hasRareVariables
+	// Above those, the note holds the microseconds of the query's time, and
+	// then the bits of Session.Options that changed.
+	microsecondsShift   = 12
 	changedOptionsShift = 32
+	microsecondsBits    = 1<<changedOptionsShift - 1<<microsecondsShift
 )
 
 // session is the state that the script has given the replaying connection.
 type session struct {
 	database []byte
 	thread   decode.Optional[uint32]
-	// known has the latest value of each variable. statusVariables is its
-	// latest source: most queries repeat those bytes, and so change nothing.
-	known           decode.Session
-	statusVariables []byte
-	started         bool
+	// known has the latest value of each variable.
+	known   decode.Session
+	started bool
 }
 
 // sessionChanges brings the session up to date, and returns the query's Note.
-func (p *Printer) sessionChanges(record *script.Record, query *decode.Query) (note uint64) {
-	s := &p.session
+func (p *Printer) sessionChanges(record *script.Record, parsed *script.Parsed) (note uint64) {
+	s, query, next := &p.session, &parsed.Query, &parsed.Session
 	if record.Flags&decode.FlagSuppressUse != 0 {
 		// This may be a DROP DATABASE, after which the database must be chosen again.
 		if !ControlsTransaction(query.SQL) {
@@ -55,12 +58,12 @@ func (p *Printer) sessionChanges(record *script.Record, query *decode.Query) (no
 		s.thread = decode.Optional[uint32]{Value: query.ThreadID, Set: true}
 		note |= setThread
 	}
-	if s.started && bytes.Equal(s.statusVariables, query.StatusVariables) {
-		return note
+	note |= s.update(next)
+	if next.Xid.Set || next.ExplicitDefaultsForTimestamp.Set || next.RequirePrimaryKey.Set || next.TableEncryption.Set || next.Microseconds.Value >= 1e6 {
+		note |= hasRareVariables
+	} else {
+		note |= uint64(next.Microseconds.Value) << microsecondsShift
 	}
-	s.statusVariables = append(s.statusVariables[:0], query.StatusVariables...)
-	next, _ := decode.ParseSession(query.StatusVariables)
-	note |= s.update(&next)
 	if note&setCharsets != 0 {
 		p.checkCollation(uint32(next.Charsets.Value.Client))
 	}

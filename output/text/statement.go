@@ -39,11 +39,10 @@ func (p *Printer) printStatementPart(record *script.Record, origin script.Origin
 	p.out.PrintAndHold(record, origin)
 }
 
-func (p *Printer) printRows(record *script.Record, origin script.Origin) error {
+func (p *Printer) printRows(record *script.Record, rows *decode.Rows, origin script.Origin) error {
 	if !p.printedFormat && !p.options.ShortForm && !p.options.DecodeRows {
 		return p.refuseRows(record)
 	}
-	rows, _ := record.Rows()
 	if record.Table = nil; p.options.Verbose > 0 {
 		record.Table = p.tables[rows.TableID]
 	}

@@ -65,7 +65,9 @@ func (r *run) configureIntake() {
 		// These oddities are copied only for the sake of the text.
 		r.intake.Dialect.StaleChecksums, r.intake.Dialect.PlainHeaders = false, false
 	}
-	r.intake.VerifyRewritten = r.intake.Dialect.StaleChecksums && r.cfg.Input.VerifyChecksum && len(r.cfg.Selection.RewriteDB) > 0
+	if r.cfg.Input.VerifyChecksum && len(r.cfg.Selection.RewriteDB) > 0 && r.cfg.Plugin.Format == "" && r.intake.Dialect.VerifiesRewritten {
+		r.intake.VerifyChecksum, r.intake.VerifyRewritten = r.cfg.Strict || r.cfg.Check, true
+	}
 	r.intake.ForceRead = r.cfg.Input.ForceRead
 	r.intake.RewriteDB = r.cfg.Selection.RewriteDB
 	r.intake.ServerIDMask = uint32(uint64(1)<<r.cfg.Selection.ServerIDBits - 1)

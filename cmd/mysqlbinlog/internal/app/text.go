@@ -60,7 +60,7 @@ func (s textSink) BeginLog(name string) error {
 func (s textSink) Event(item *flow.Item) error {
 	switch item.Verdict {
 	case flow.Selected:
-		return s.Print(&item.Record, item.Origin)
+		return s.Print(&item.Record, &item.Parsed, item.Origin)
 	case flow.OtherGTID:
 		return s.Omit(item.Position)
 	case flow.OtherDatabase:

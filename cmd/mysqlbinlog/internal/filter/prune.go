@@ -172,6 +172,7 @@ func (h *heldItems) hold(item *flow.Item) *flow.Item {
 	held.Raw = raw
 	if item.Type == decode.QueryEvent {
 		held.Query, _ = held.Event.Query()
+		_ = held.Session.Parse(held.Query.StatusVariables)
 	} else if rows, isRows := rowsOf(held); isRows {
 		held.Rows = rows
 	}

@@ -43,11 +43,8 @@ type Item struct {
 	// and last event; a cut transaction lacks one or the other.
 	InTransaction, Opens, Closes bool
 
-	// Each of these is set for the events that it describes.
-	Query   decode.Query
+	script.Parsed
 	Control decode.Control
-	Rows    decode.Rows
-	GTID    decode.GTID
 }
 
 // Unparsed reports whether the event is one that the tool passes over unread.

@@ -63,6 +63,14 @@ func (f *frames) discard(n int) {
 // next returns the next event, which is valid until the next call. The error
 // is io.EOF between events at the end, and otherwise a *Fault.
 func (f *frames) next() ([]byte, error) {
+	if len(f.unread) >= decode.HeaderSize {
+		// No event that fits in a buffer of the usual size is too big.
+		if size := uint64(decode.EventSize(f.unread)); size >= decode.HeaderSize && size <= uint64(min(len(f.unread), bufferSize)) {
+			raw := f.unread[:size]
+			f.discard(len(raw))
+			return raw, nil
+		}
+	}
 	start, err := f.peek(decode.HeaderSize)
 	if err != nil {
 		if len(start) == 0 && errors.Is(err, io.EOF) {

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"bytes"
 	"encoding/binary"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
@@ -24,17 +23,14 @@ type Intake struct {
 
 	tables     decode.TableMaps
 	boundaries boundaries
-	// soundStatus is the latest status variables that parsed; most queries repeat them.
-	soundStatus []byte
-	rewritten   []byte
-	inflated    []byte
+	rewritten  []byte
+	inflated   []byte
 }
 
 // Parse fills item from an event's bytes. Its error is a *Fault.
 func (in *Intake) Parse(item *flow.Item, raw []byte, format *decode.Format) error {
-	var err error
 	kind := Invalid
-	if item.Event, err = decode.NewEvent(raw, format); err == nil {
+	if item.Event.Parse(raw, format) == nil {
 		if in.VerifyChecksum && !item.ChecksumMatches() {
 			kind = BadChecksum
 		} else if valid := in.Accept(item); in.VerifyRewritten && !item.ChecksumMatches() {
@@ -87,23 +83,20 @@ func (in *Intake) parseBody(item *flow.Item) (err error) {
 		if in.Dialect.PlainHeaders && item.Format.HeaderLength != decode.HeaderSize {
 			return decode.ErrMalformed
 		}
-		if item.Query, err = item.Event.Query(); err != nil {
-			return err
-		}
-		if item.Control = item.Query.Control(); !bytes.Equal(item.Query.StatusVariables, in.soundStatus) {
-			if _, err = decode.ParseSession(item.Query.StatusVariables); err == nil {
-				in.soundStatus = append(in.soundStatus[:0], item.Query.StatusVariables...)
-			}
+		if err = item.Query.Parse(&item.Event); err == nil {
+			item.Control, err = item.Query.Control(), item.Session.Parse(item.Query.StatusVariables)
 		}
 	case t == decode.TableMapEvent:
 		item.Table, err = in.tables.Add(&item.Event)
 	case t.IsRows():
-		item.Rows, err = item.Event.Rows()
+		err = item.Rows.Parse(&item.Event)
 		if item.Table = in.tables.Get(item.Rows.TableID); item.Rows.Flags&decode.RowsEndStatement != 0 {
 			in.tables.EndStatement()
 		}
 	case t.IsGTID():
-		item.GTID, err = item.Event.GTID()
+		err = item.GTID.Parse(&item.Event)
+	case t == decode.XidEvent:
+		_, err = item.Xid()
 	default:
 		if err = item.Validate(); err == nil && in.Dialect.StrictEvents && isOdd(&item.Event) {
 			err = decode.ErrMalformed
