@@ -23,7 +23,8 @@ func (c Case) Misreads(t harness.T) bool {
 		events := Events(log)
 		switch c.Version {
 		case harness.MySQL80, harness.MySQL84:
-			if slices.Contains(c.Options, "--print-table-metadata") && hasColumnType(events, vectorType) {
+			// They give a VECTOR no parameters, which shifts those of the columns after it.
+			if (verbose || slices.Contains(c.Options, "--print-table-metadata")) && hasColumnType(events, vectorType) {
 				return true
 			}
 		case harness.MySQL57:

@@ -124,6 +124,9 @@ func (g *Generator) positions(logs []survey) []string {
 	if !g.oneIn(10) {
 		start = g.event(first).Offset
 	}
+	if g.oneIn(15) {
+		start++ // inside an event
+	}
 	stop := g.event(last).Offset + pick(g, 0, 0, 0, 1, -1, last.size)
 	return g.some(6, fmt.Sprint("--start-position=", start), fmt.Sprint("--stop-position=", stop), fmt.Sprint("--offset=", g.rand.IntN(len(first.events)+2)))
 }

@@ -52,6 +52,22 @@ func compareLog(t *testing.T, tally *differential.Tally, path string, hasEvents 
 	}
 }
 
+// The samples hold the events that random SQL does not: LOAD DATA, XA, relay logs and more.
+func TestSampleLogs(t *testing.T) {
+	tally := newTally(t)
+	for name, paths := range differential.Samples(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cases := differential.NewGenerator(t, seedOf(t), paths...)
+			for _, version := range differential.Readers(t, paths...) {
+				for range harness.Scale(1) {
+					tally.Compare(t, cases.Case(version))
+				}
+			}
+		})
+	}
+}
+
 // seedOf differs from one subtest to the next.
 func seedOf(t *testing.T) uint64 {
 	return harness.Seed()<<32 | uint64(crc32.ChecksumIEEE([]byte(t.Name())))

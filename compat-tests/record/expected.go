@@ -5,7 +5,6 @@ import (
 	"hash/crc32"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -34,23 +33,9 @@ func recordExpected(t harness.T) {
 	fmt.Printf("recorded %d cases\n", len(entries))
 }
 
-var seriesSuffix = regexp.MustCompile(`(-\d\.\d)?(\.\d)?\.binlog$`)
-
-// series groups the logs of testdata by the name that they were kept under.
-func series(t harness.T) map[string][]string {
-	paths, err := filepath.Glob(harness.Testdata(t, "*.binlog"))
-	must(t, err)
-	groups := map[string][]string{}
-	for _, path := range paths {
-		name := seriesSuffix.ReplaceAllString(filepath.Base(path), "$1")
-		groups[name] = append(groups[name], path)
-	}
-	return groups
-}
-
 func cases(t harness.T) []differential.Case {
 	var all []differential.Case
-	groups := series(t)
+	groups := differential.Samples(t)
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
 		paths := groups[name]
 		random := differential.NewGenerator(t, uint64(crc32.ChecksumIEEE([]byte(name))), paths...)
