@@ -165,9 +165,7 @@ func (v *values) opaque(dst []byte, c *column, node *jsonb.Value) []byte {
 		t := decode.UnpackDatetime(node.Int())
 		return append(t.AppendDate(append(dst, "CAST('"...)), "' AS DATE)"...)
 	case node.SQLType == decode.TypeTime:
-		t := decode.UnpackTime(node.Int())
-		// Through a CAST, servers before 9 spoil hours past 24.
-		return append(t.AppendTime(append(dst, "TIME '"...), 6), '\'')
+		return v.jsonTime(dst, c, decode.UnpackTime(node.Int()))
 	case node.SQLType == decode.TypeDatetime:
 		t := decode.UnpackDatetime(node.Int())
 		return append(t.AppendDatetime(append(dst, "CAST('"...), 6), "' AS DATETIME(6))"...)
@@ -188,6 +186,20 @@ const (
 	maxDecimalDigits = 65
 	maxDecimalScale  = 30
 )
+
+// jsonTime works round a fault of MySQL 5.7 to 8.4, which count each 32 hours
+// of a time as 24 when they put it in a document. The script asks the server.
+func (v *values) jsonTime(dst []byte, c *column, t decode.Temporal) []byte {
+	const firstKnownRight, maxDays = 90600, 25
+	days := min(t.Hour/24, maxDays)
+	if t.Hour < 32 || t.Hour-24*days >= 32 || c.format.Version >= firstKnownRight {
+		return append(t.AppendTime(append(dst, "TIME '"...), 6), '\'')
+	}
+	v.misprinted = true
+	dst = t.AppendTime(append(dst, "IF(JSON_ARRAY(TIME '32:00:00') LIKE '%32%', TIME '"...), 6)
+	t.Hour += 8 * days
+	return append(t.AppendTime(append(dst, "', TIME '"...), 6), "')"...)
+}
 
 // fromColumn appends a value of a type that no CAST gives, but only a column.
 func (v *values) fromColumn(dst []byte, c *column, node *jsonb.Value) []byte {
@@ -248,8 +260,13 @@ func (v *values) sameDocument(c *column, a, b *decode.Cell) bool {
 
 // jsonCondition compares the server's own text of both sides, since its = takes 1 for 1.0.
 func (v *values) jsonCondition(dst []byte, c *column, cell *decode.Cell, identifies bool) []byte {
-	dst = v.jsonExpression(around(dst, "CAST(", c.name, " AS BINARY) = CAST("), c, cell.Value)
-	if dst = append(dst, " AS BINARY)"...); !identifies || v.err != nil {
+	start := len(dst)
+	v.misprinted = false
+	dst = append(v.jsonExpression(around(dst, "CAST(", c.name, " AS BINARY) = CAST("), c, cell.Value), " AS BINARY)"...)
+	if v.misprinted {
+		dst, identifies = v.jsonExpression(around(dst[:start], "", c.name, " = "), c, cell.Value), true
+	}
+	if !identifies || v.err != nil {
 		return dst
 	}
 	document, _ := jsonb.Parse(cell.Value)

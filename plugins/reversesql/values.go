@@ -26,6 +26,8 @@ type values struct {
 	failedAt *column
 	// needsLaxMode says that a strict sql_mode would reject a value.
 	needsLaxMode bool
+	// misprinted says that a server may show a JSON expression otherwise than it stores it.
+	misprinted bool
 
 	scratch, other, path []byte
 	// opened holds the current row's values that were not logged plainly.
