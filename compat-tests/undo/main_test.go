@@ -2,9 +2,11 @@
 package undo
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -121,8 +123,20 @@ func (s site) client(script []byte) harness.Command {
 func (s site) apply(script []byte) {
 	s.t.Helper()
 	if result := s.client(script).Run(s.t); result.Status != 0 || len(result.Stdout) > 0 {
-		s.t.Fatalf("the script failed: %.2000s\n%.3000s", result.Stderr, script)
+		s.t.Fatalf("the script failed: %.2000s\n%s", result.Stderr, failingLines(script, result.Stderr))
 	}
+}
+
+// failingLines are the line that the client reports, and the one before it.
+func failingLines(script, report []byte) (text string) {
+	_, place, _ := strings.Cut(string(report), " at line ")
+	place, _, _ = strings.Cut(place, ":")
+	number, _ := strconv.Atoi(place)
+	lines := strings.Split(string(script), "\n")
+	for _, line := range lines[max(number-2, 0):min(number, len(lines))] {
+		text += fmt.Sprintf("%.3000s\n", line)
+	}
+	return text
 }
 
 // wantStop applies a script that must stop with an error.

@@ -154,13 +154,7 @@ func (v *values) jsonString(dst []byte, c *column, text []byte) []byte {
 func (v *values) opaque(dst []byte, c *column, node *jsonb.Value) []byte {
 	switch old := c.format.Version < firstMySQL8; {
 	case node.SQLType == decode.TypeDecimal:
-		scale := int(node.Data[1])
-		dst, _ = decode.AppendDecimal(append(dst, "CAST("...), node.Data[2:], int(node.Data[0]), scale)
-		dst = digits.Append(append(dst, " AS DECIMAL("...), uint64(min(node.Data[0], maxDecimalDigits)))
-		if scale > maxDecimalScale {
-			v.fail(c, errNoLiteral)
-		}
-		return append(digits.Append(append(dst, ','), uint64(scale)), "))"...)
+		return v.jsonDecimal(dst, node.Data, old)
 	case node.SQLType == decode.TypeDate:
 		t := decode.UnpackDatetime(node.Int())
 		return append(t.AppendDate(append(dst, "CAST('"...)), "' AS DATE)"...)
@@ -182,10 +176,28 @@ func (v *values) opaque(dst []byte, c *column, node *jsonb.Value) []byte {
 	return dst
 }
 
-const (
-	maxDecimalDigits = 65
-	maxDecimalScale  = 30
-)
+// jsonDecimal keeps even the precision, which no function shows but which MySQL
+// 5.7 compares when it replays an event. A literal has that of its digits, with
+// at most one leading zero since MySQL 8, and a CAST that of a column.
+func (v *values) jsonDecimal(dst, stored []byte, keepsZeros bool) []byte {
+	const maxPrecision, maxScale = 65, 30
+	precision, scale := int(stored[0]), int(stored[1])
+	v.scratch, _ = decode.AppendDecimal(v.scratch[:0], stored[2:], precision, scale)
+	unsigned, negative := bytes.CutPrefix(v.scratch, []byte("-"))
+	whole, fraction, _ := bytes.Cut(bytes.TrimPrefix(unsigned, []byte("0")), []byte("."))
+	zeros := precision - scale - len(whole)
+	if zeros > 1 && !keepsZeros && precision <= maxPrecision && scale <= maxScale {
+		dst = append(append(append(dst, "CAST("...), v.scratch...), " AS DECIMAL("...)
+		return append(digits.Append(append(digits.Append(dst, uint64(precision)), ','), uint64(scale)), "))"...)
+	}
+	if negative {
+		dst = append(dst, '-')
+	}
+	for range zeros {
+		dst = append(dst, '0')
+	}
+	return append(append(append(dst, whole...), '.'), fraction...)
+}
 
 // jsonTime works round a fault of MySQL 5.7 to 8.4, which count each 32 hours
 // of a time as 24 when they put it in a document. The script asks the server.

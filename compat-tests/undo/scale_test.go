@@ -1,0 +1,55 @@
+package undo
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
+)
+
+// manyRows fills t with 2^14 rows, about 7 MB.
+func manyRows() string {
+	return "CREATE TABLE t (id INT PRIMARY KEY, a TEXT); INSERT INTO t VALUES (1, '');" +
+		strings.Repeat("SET @n = (SELECT COUNT(*) FROM t); INSERT INTO t SELECT id + @n, REPEAT(CONCAT('订', id + @n), 50) FROM t;", 14)
+}
+
+// The transactions span batches and files, the script passes through the
+// temporary file, and one logged event is larger than the server now accepts.
+func TestLargeTransactionsAcrossFiles(t *testing.T) {
+	s := site{harness.Start(t, harness.MySQL84, "--binlog-row-event-max-size=16M"), t}
+	s.Exec(t, "CREATE DATABASE shop; CREATE USER clerk@localhost; GRANT SELECT, INSERT, UPDATE, DELETE ON shop.* TO clerk@localhost")
+	s.run(manyRows())
+	before := s.dump()
+	first := s.record("UPDATE t SET id = id + 1 WHERE id > 14000 ORDER BY id DESC")
+	s.run("XA START 'x'; DELETE FROM t; XA END 'x'; XA PREPARE 'x'; XA ROLLBACK 'x'; DELETE FROM t WHERE id > 9")
+	logs := []string{first, s.Rotate(t)}
+	folder := t.TempDir()
+	script := s.ours(reverse).With(logs...).WithEnv("TMPDIR=" + folder).Output(t)
+	if left, _ := os.ReadDir(folder); len(left) > 0 {
+		t.Errorf("left in TMPDIR: %v", left)
+	}
+	remote := s.script(reverse, "-R", "--to-last-log", filepath.Base(logs[0]))
+	if diff := harness.DiffBytes("the undo from the server", script, remote); diff != "" {
+		t.Error(diff)
+	}
+	s.apply(script)
+	s.wantDump("after the undo", before)
+
+	log := s.record("DELETE FROM t")
+	s.run("SET GLOBAL max_allowed_packet = 1048576")
+	s.apply(s.script(reverse, events, log))
+	s.wantDump("after the undo by events", before)
+}
+
+func TestLargeRow(t *testing.T) {
+	s := newSite(t, harness.MySQL57)
+	s.run("CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB)")
+	inserted := s.record("INSERT INTO t VALUES (1, REPEAT(X'ff', 3000000))")
+	if script := s.script(reverse, inserted); len(script) > 2000 || !bytes.Contains(script, []byte("SHA2(`b`, 256)")) {
+		t.Errorf("checking a large value takes %d bytes", len(script))
+	}
+	wantText(t, s.ours(reverse, s.record("DELETE FROM t")).Run(t).Stderr, "max_allowed_packet=8M")
+}
