@@ -11,8 +11,6 @@ type obstacle struct {
 	cause, wayOut string
 }
 
-func (o *obstacle) Error() string { return o.cause }
-
 // problem is an obstacle at a place in a log.
 type problem struct {
 	obstacle
