@@ -164,7 +164,7 @@ func (s site) roundTrip(change string) (log string) {
 	s.wantDump("after the undo", before)
 	s.apply(s.script(forward, log))
 	s.wantDump("after the redo", after)
-	s.apply(harness.Ours(s.t, reverse, events, log).Output(s.t))
+	s.apply(s.script(reverse, events, log))
 	s.wantDump("after the undo by events", before)
 	return log
 }

@@ -40,11 +40,11 @@ func TestIrreversibleChanges(t *testing.T) {
 		{"minimal delete", "SET binlog_row_image = MINIMAL; DELETE FROM u", "the row images of `shop`.`u` lack the column `a`"},
 		{"minimal update", "SET binlog_row_image = MINIMAL; UPDATE u SET a = 9", "lack the column `a`"},
 		{"blob left out", "SET binlog_row_image = NOBLOB; UPDATE u SET b = 'c'", "lack the column `b`"},
-		{"savepoint", "BEGIN; UPDATE u SET a = 7; SAVEPOINT s; UPDATE u SET a = 8; INSERT INTO m VALUES (1); ROLLBACK TO s; COMMIT", "rolls back to a savepoint"},
+		{"savepoint", "SET binlog_format = STATEMENT; BEGIN; UPDATE u SET a = 7; SAVEPOINT s; UPDATE u, n SET u.a = 8, n.a = n.a + 1; ROLLBACK TO s; COMMIT", "rolls back to a savepoint"},
 	}
 	onEach(t, ends(), func(s site) {
-		s.run(twoRows + "CREATE TABLE u LIKE t; CREATE TABLE m (a INT) ENGINE = MyISAM")
-		if s.Version != harness.MariaDB { // GTIDs forbid mixing engines
+		s.run(twoRows + "CREATE TABLE u LIKE t; CREATE TABLE n (a INT) ENGINE = MyISAM; INSERT INTO n VALUES (1)")
+		if s.Version != harness.MariaDB { // GTIDs forbid what makes MySQL log a rollback to a savepoint
 			s.run(leaveGTIDs)
 			defer s.run(enterGTIDs)
 		}

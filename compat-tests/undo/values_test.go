@@ -65,17 +65,21 @@ func TestHardValues(t *testing.T) {
 	onEach(t, allServers(), func(s site) {
 		setup := "CREATE TABLE source (stamp TIMESTAMP(3) NULL, flags BIT(9)); INSERT INTO source VALUES ('2020-01-02 03:04:05.678', 300);\n"
 		var change string
-		for n, hard := range hardValues() {
+		for number, hard := range hardValues() {
 			if hard.only != nil && !slices.Contains(hard.only, s.Version) {
 				continue
 			}
-			setup += fmt.Sprintf("CREATE TABLE loose%d (v %s); CREATE TABLE keyed%[1]d (id INT PRIMARY KEY, v %[2]s);\n", n, hard.column)
-			for i, value := range hard.values {
-				setup += fmt.Sprintf("INSERT INTO loose%d VALUES (%s); INSERT INTO keyed%[1]d VALUES (%[3]d, %[2]s);\n", n, value, i)
-				next := hard.values[(i+1)%len(hard.values)]
-				change += fmt.Sprintf("UPDATE keyed%d SET v = %s WHERE id = %d; DELETE FROM keyed%[1]d WHERE id = %[3]d;\n", n, next, i)
+			n := fmt.Sprint(number)
+			if hard.column == "JSON" {
+				n += "json"
 			}
-			change += fmt.Sprintf("INSERT INTO loose%d VALUES (%s);\n", n, strings.Join(hard.values[1:], "), ("))
+			setup += fmt.Sprintf("CREATE TABLE loose%s (v %s); CREATE TABLE keyed%[1]s (id INT PRIMARY KEY, v %[2]s);\n", n, hard.column)
+			for i, value := range hard.values {
+				setup += fmt.Sprintf("INSERT INTO loose%s VALUES (%s); INSERT INTO keyed%[1]s VALUES (%[3]d, %[2]s);\n", n, value, i)
+				next := hard.values[(i+1)%len(hard.values)]
+				change += fmt.Sprintf("UPDATE keyed%s SET v = %s WHERE id = %d; DELETE FROM keyed%[1]s WHERE id = %[3]d;\n", n, next, i)
+			}
+			change += fmt.Sprintf("INSERT INTO loose%s VALUES (%s);\n", n, strings.Join(hard.values[1:], "), ("))
 		}
 		s.run(setup)
 		before := s.dump()
@@ -85,8 +89,13 @@ func TestHardValues(t *testing.T) {
 		s.wantDump("after the undo", before)
 		s.apply(s.script(forward, log))
 		s.wantDump("after the redo", after)
-		s.apply(s.script(reverse, events, log))
+		// Replaying events, MySQL 8 takes documents of equal value for the same.
+		s.apply(s.script(reverse, events, "--exclude-table=shop.loose*json", log))
+		s.apply(s.script(reverse, "--table=shop.loose*json", log))
 		s.wantDump("after the undo by events", before)
+		if s.Version.AtLeast(harness.MySQL80) {
+			wantText(s.t, s.ours(reverse, events, log).Run(s.t).Stderr, "json` has JSON and no key")
+		}
 	})
 }
 
@@ -158,7 +167,7 @@ func TestValueThatSQLCannotExpress(t *testing.T) {
 func TestNamesStayNames(t *testing.T) {
 	onEach(t, allServers(), func(s site) {
 		const table = "`t'\\\n-- */;单`"
-		s.run("CREATE TABLE " + table + " (`a``单` INT PRIMARY KEY, `b\\` INT, `\ndelimiter x\n` INT, `\\g\\q\"` INT); INSERT INTO " + table + " VALUES (1, 2, 3, 4)")
+		s.run("CREATE TABLE " + table + " (`a``单` INT PRIMARY KEY, `b\\` INT, `\ndelimiter x\ny` INT, `\\g\\q\"` INT); INSERT INTO " + table + " VALUES (1, 2, 3, 4)")
 		log := s.roundTrip("UPDATE " + table + " SET `b\\` = 5; DELETE FROM " + table)
 		before := s.dump()
 		s.run("DELETE FROM " + table)

@@ -117,7 +117,7 @@ func appendImage(dst []byte, columns []decode.Column, present decode.Bitmap, cel
 // writeEvent writes the rows so far, last first, as a whole statement.
 func (w *worker) writeEvent(event *sdk.Event, t *table) {
 	b := &w.reversed
-	raw, end := b.appendStart(shrink(b.event), event), len(b.rows)
+	raw, end := b.appendStart(shrink(b.event), event, t), len(b.rows)
 	for _, start := range slices.Backward(b.starts) {
 		raw, end = append(raw, b.rows[start:end]...), start
 	}
@@ -135,7 +135,7 @@ func (w *worker) writeEvent(event *sdk.Event, t *table) {
 }
 
 // appendStart appends all of the event that comes before its rows.
-func (b *eventBuilder) appendStart(dst []byte, event *sdk.Event) []byte {
+func (b *eventBuilder) appendStart(dst []byte, event *sdk.Event, t *table) []byte {
 	logged, header := &event.Rows.Logged, event.Raw.Header
 	isV1 := header.Type <= decode.DeleteRowsV1Event
 	if header.Type = decode.DeleteRowsEvent; isV1 {
@@ -144,6 +144,9 @@ func (b *eventBuilder) appendStart(dst []byte, event *sdk.Event) []byte {
 	header.Type -= decode.EventType(logged.Operation - decode.Insert) // the codes run write, update, delete
 	// The server may trust relaxed checks, and let a duplicate in.
 	flags := logged.Flags&^decode.RowsRelaxedUniqueChecks | decode.RowsEndStatement
+	if t.mixesGenerations(event.Rows) {
+		flags |= decode.RowsNoForeignKeyChecks
+	}
 	dst = binary.LittleEndian.AppendUint64(header.Append(dst), logged.TableID|uint64(flags)<<48)
 	if !isV1 {
 		dst = append(dst, 2, 0) // no extra data: its partition ids are those of the other direction

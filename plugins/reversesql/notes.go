@@ -81,6 +81,7 @@ func (w *worker) noteSideEffects(t *table, rows *sdk.Rows) {
 		*seen = true
 		w.noteTriggers(t)
 		w.noteMissingDefinition(t, rows.Operation)
+		w.noteLooseMatch(t, rows.Operation)
 	}
 	warning := t.cascades[rows.Operation]
 	flags := rows.Logged.Flags
@@ -90,7 +91,7 @@ func (w *worker) noteSideEffects(t *table, rows *sdk.Rows) {
 	if flags&decode.RowsSQLForeignKeys != 0 && rows.Operation != decode.Insert {
 		w.part().ifFiltered = warning.filtered
 	} else if warning.unlogged != "" {
-		w.notes = append(w.notes, note{warning: warning.unlogged})
+		w.note(note{warning: warning.unlogged})
 		t.cascades[rows.Operation].unlogged = ""
 	}
 }
@@ -121,7 +122,16 @@ func (w *worker) noteTriggers(t *table) {
 	if w.events {
 		effect = "They do not fire now, and what they changed is undone only in the tables that are selected."
 	}
-	w.notes = append(w.notes, note{warning: fmt.Sprintf("%s has triggers (%s). %s", t.name, strings.Join(names, ", "), effect)})
+	w.note(note{warning: fmt.Sprintf("%s has triggers (%s). %s", t.name, strings.Join(names, ", "), effect)})
+}
+
+// noteLooseMatch warns where a server that replays events finds rows by equal values, not equal bytes.
+func (w *worker) noteLooseMatch(t *table, operation decode.Operation) {
+	d := t.definition
+	if w.events && operation != decode.Delete && d.Known.Has(sdk.KnownPrimaryKey) && d.PrimaryKey() == nil &&
+		slices.ContainsFunc(t.columns, func(c column) bool { return c.kind == jsonKind && c.format.Version >= firstMySQL8 }) {
+		w.note(note{warning: t.name + " has JSON and no key. Of rows that differ only as [1] and [1.0] do, the server may change the wrong one; form=sql does not."})
+	}
 }
 
 // noteMissingDefinition deals with a table that only the log's metadata
@@ -130,7 +140,7 @@ func (w *worker) noteMissingDefinition(t *table, operation decode.Operation) {
 	if w.events || t.definition.Known.Has(sdk.KnownGenerated) {
 		return
 	}
-	w.notes = append(w.notes, note{warning: "The log does not show whether " + t.name +
+	w.note(note{warning: "The log does not show whether " + t.name +
 		" has generated columns, triggers or cascading foreign keys. --schema-file or --schema-from-server would."})
 	if onlyDeletes := operation != decode.Update && (operation == decode.Insert) == w.reverse; onlyDeletes {
 		return
@@ -139,7 +149,7 @@ func (w *worker) noteMissingDefinition(t *table, operation decode.Operation) {
 	sql = append(appendName(sql, t.definition.Database), " AND table_name = "...)
 	sql = append(appendName(sql, t.definition.Name), " AND generation_expression <> '')\n  "+checkMiddle...)
 	sql = appendMessage(sql, t.name+" has generated columns: write this script again with --schema-file or --schema-from-server")
-	w.notes = append(w.notes, note{sql: string(sql) + checkEnd})
+	w.note(note{sql: string(sql) + checkEnd})
 }
 
 func appendName(dst []byte, name string) []byte {
@@ -167,7 +177,7 @@ func (t *table) findCascades(s settings) {
 		if !cascades(key.OnUpdate) {
 			continue
 		}
-		if t.cascadesToItself = t.cascadesToItself || child == t.name; !slices.Contains(onUpdate, child) {
+		if !slices.Contains(onUpdate, child) {
 			onUpdate = append(onUpdate, child)
 		}
 		for i, column := range t.definition.Columns {
@@ -176,6 +186,7 @@ func (t *table) findCascades(s settings) {
 			}
 		}
 	}
+	t.cascadesToItself[decode.Delete], t.cascadesToItself[decode.Update] = slices.Contains(onDelete, t.name), slices.Contains(onUpdate, t.name)
 	unlogged := "This server does not log the rows that they change, so " + s.choose("the undo may not restore those.", "the script does not show those.")
 	t.cascades[decode.Delete] = t.cascadeWarning("Deletes from", onDelete, unlogged)
 	t.cascades[decode.Update] = t.cascadeWarning("Updates of", onUpdate, unlogged)
@@ -210,6 +221,6 @@ func (w *worker) noteSize(size int, log *sdk.Log) {
 		for limit <= size {
 			limit *= 2
 		}
-		w.notes = append(w.notes, note{warning: fmt.Sprintf("A row in this script needs max_allowed_packet=%dM on the server and in the client.", limit/mebibyte)})
+		w.note(note{warning: fmt.Sprintf("A row in this script needs max_allowed_packet=%dM on the server and in the client.", limit/mebibyte)})
 	}
 }

@@ -26,7 +26,7 @@ type script struct {
 	// kept is an undo's text so far, in log order.
 	kept []extent
 
-	// notes wait for the top of the script, or going forwards for their batch.
+	// notes wait for the top of the script, or going forwards for the next transaction.
 	notes []note
 	noted map[note]bool
 	// whole is where the last whole transaction ends.
@@ -72,9 +72,6 @@ func (s *script) take(w *worker, out *sdk.Output) error {
 		return s.failure
 	}
 	s.cascade = w.settleGuesses(s.cascade)
-	for _, n := range w.notes {
-		s.note(n)
-	}
 	for i := 0; i < len(w.parts) && s.failure == nil; i++ {
 		s.failure = s.takePart(w, &w.parts[i], out)
 	}
@@ -91,6 +88,9 @@ func (s *script) take(w *worker, out *sdk.Output) error {
 func (s *script) takePart(w *worker, p *part, out *sdk.Output) error {
 	tx := &s.open
 	tx.add(p, s.skip)
+	for _, n := range p.notes {
+		s.note(n)
+	}
 	own := span{p.first, p.last, p.log}
 	if !p.ends {
 		tx.extents = s.spool.store(tx.extents, w, own)
@@ -193,8 +193,19 @@ func (s *script) commit(w *worker, own span, out *sdk.Output) error {
 	} else {
 		s.committed++
 	}
-	if len(tx.extents) > 0 || own.first != s.run.last {
-		if err := cmp.Or(s.endRun(w, out), s.keep(tx.extents, out)); err != nil {
+	return s.extendRun(w, own, out)
+}
+
+func (s *script) extendRun(w *worker, own span, out *sdk.Output) error {
+	notesAreDue := !s.reverse && (len(s.notes) > 0 || !s.started)
+	if len(s.open.extents) > 0 || own.first != s.run.last || notesAreDue {
+		if err := s.endRun(w, out); err != nil {
+			return err
+		}
+		if notesAreDue {
+			s.writeNotes(out)
+		}
+		if err := s.keep(s.open.extents, out); err != nil {
 			return err
 		}
 		s.run.first = own.first
@@ -212,7 +223,6 @@ func (s *script) endRun(w *worker, out *sdk.Output) error {
 		s.kept = s.spool.store(s.kept, w, run)
 		return nil
 	}
-	s.writeNotes(out)
 	out.Buf = append(out.Buf, w.text[w.pieces[run.first].start:w.pieces[run.last-1].end]...)
 	return out.Spill()
 }
@@ -223,7 +233,6 @@ func (s *script) keep(extents []extent, out *sdk.Output) error {
 		return nil
 	}
 	for _, e := range extents {
-		s.writeNotes(out)
 		if err := s.spool.copyTo(out, e, nil); err != nil {
 			return err
 		}

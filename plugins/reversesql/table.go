@@ -36,7 +36,7 @@ type table struct {
 	seen             [decode.Delete + 1]bool
 	cascades         [decode.Delete + 1]cascadeWarning
 	referenced       []int
-	cascadesToItself bool
+	cascadesToItself [decode.Delete + 1]bool
 }
 
 func newTable(event *sdk.Event, s settings, number uint32) *table {

@@ -263,7 +263,11 @@ func (v *values) floatCondition(dst []byte, c *column, number float64) []byte {
 		v.fail(c, errNoLiteral)
 	}
 	// A FLOAT is compared as the double that it widens to.
-	if dst = appendFloat(around(dst, "", c.name, " = "), number, 64); number != 0 {
+	operator := " = "
+	if math.Abs(number) > c.limit { // or MySQL 8 would conclude that the column cannot hold it
+		operator = " * 1e0 = "
+	}
+	if dst = appendFloat(around(dst, "", c.name, operator), number, 64); number != 0 {
 		return dst
 	}
 	// The two zeros are equal, and only such a function tells them apart.

@@ -34,6 +34,7 @@ type part struct {
 	// first and last bound its pieces.
 	first, last int
 	log         *sdk.Log
+	notes       []note
 	// The rest is set if the transaction ends here.
 	ends               bool
 	outcome            sdk.Outcome
@@ -50,7 +51,6 @@ type worker struct {
 	text   []byte
 	pieces []piece
 	parts  []part
-	notes  []note
 	// cascade follows the rows that a foreign key changed.
 	cascade cascadeState
 	// hasContext says that the next statement depends on events before it.
@@ -88,7 +88,7 @@ func (w *worker) Handle(event *sdk.Event, _ *sdk.Output) error {
 // Merge implements sdk.Worker.
 func (w *worker) Merge(out *sdk.Output) error {
 	err := w.script.take(w, out)
-	w.text, w.pieces, w.parts, w.notes = shrink(w.text), w.pieces[:0], w.parts[:0], w.notes[:0]
+	w.text, w.pieces, w.parts = shrink(w.text), w.pieces[:0], w.parts[:0]
 	w.cascade, w.hasContext = cascadeState{}, false
 	return err
 }
@@ -110,6 +110,8 @@ func (w *worker) cut(text []byte, table uint32) {
 	w.pieces = append(w.pieces, piece{len(w.text), len(text), table})
 	w.text = text
 }
+
+func (w *worker) note(n note) { w.part().notes = append(w.part().notes, n) }
 
 func (w *worker) line(line string) { w.cut(append(w.text, line...), 0) }
 
@@ -224,10 +226,11 @@ const (
 // So is an updated parent whose children the log holds, or they would change twice.
 func (w *worker) withForeignKeysAsLogged(event *sdk.Event, t *table) {
 	flags, state := event.Rows.Logged.Flags, &w.cascade
-	unchecked, logsCascades := flags&decode.RowsNoForeignKeyChecks != 0, flags&decode.RowsSQLForeignKeys != 0
-	isParent := logsCascades && w.reverse && event.Rows.Operation == decode.Update && (state.last != notCascaded || t.cascadesToItself)
-	guess := isParent && !unchecked && !t.cascadesToItself && state.last == maybeCascaded
-	if state.last = notCascaded; unchecked && logsCascades {
+	logsCascades := flags&decode.RowsSQLForeignKeys != 0
+	unchecked := flags&decode.RowsNoForeignKeyChecks != 0 || t.mixesGenerations(event.Rows)
+	isParent := logsCascades && w.reverse && event.Rows.Operation == decode.Update && state.last != notCascaded
+	guess := isParent && !unchecked && state.last == maybeCascaded
+	if state.last = notCascaded; logsCascades && flags&decode.RowsNoForeignKeyChecks != 0 {
 		state.last = cascaded
 	}
 	if !unchecked && !isParent {
@@ -241,6 +244,12 @@ func (w *worker) withForeignKeysAsLogged(event *sdk.Event, t *table) {
 	if guess {
 		state.guesses, state.guessed = [2]int{first, len(w.pieces) - 1}, true
 	}
+}
+
+// mixesGenerations reports whether the rows may be both parents and the
+// children that followed them, which then come in no order that a check passes.
+func (t *table) mixesGenerations(rows *sdk.Rows) bool {
+	return t.cascadesToItself[rows.Operation] && rows.Logged.Flags&decode.RowsSQLForeignKeys != 0
 }
 
 // settleGuesses takes what the batch before ended in, and returns what this one does.
