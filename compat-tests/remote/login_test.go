@@ -115,7 +115,7 @@ func TestLogins(t *testing.T) {
 	})
 	t.Run("other tools", func(t *testing.T) {
 		for tool, lines := range map[harness.Version][]string{
-			harness.MySQL57: {"-S nowhere", "SOCKET -unobody"},
+			harness.MySQL57: {"-S nowhere", "SOCKET -unative -pwrong"},
 			harness.MySQL80: {"TCP -ucaching --ssl-fips-mode=on", "TCP -ucaching --ssl-ca=stranger.pem"},
 			harness.MariaDB: {
 				"-S nowhere", "TCP -ucaching --skip-ssl", "TCP -usecure", "TCP -usecure --skip-ssl", "TCP -unative --ssl-ca=stranger.pem",
