@@ -6,7 +6,6 @@ import (
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
-	"github.com/mysqlbinlog/mysqlbinlog/output/script"
 )
 
 // Prune makes filtered text replay. It withholds the events that lead up to a
@@ -18,8 +17,8 @@ type Prune struct {
 	// keepEmpty says that only the range is in question, and no change is filtered.
 	keepEmpty bool
 	// opening leads up to a transaction's first change, and statement to the next one.
-	opening, statement heldItems
-	lastRows           heldItems
+	opening, statement flow.Held
+	lastRows           flow.Held
 	passing            bool
 	// prepared has the XA transactions that were passed on and have no outcome yet.
 	prepared map[string]bool
@@ -35,7 +34,7 @@ const maxOpening = 1000
 
 // Event implements flow.Sink.
 func (p *Prune) Event(item *flow.Item) error {
-	if item.Opens || item.Verdict == flow.AfterRange || startsServerLog(item) {
+	if item.Opens || item.Verdict == flow.AfterRange || item.StartsServerLog() {
 		if err := p.reset(); err != nil {
 			return err
 		}
@@ -45,19 +44,15 @@ func (p *Prune) Event(item *flow.Item) error {
 		return p.drop(item)
 	case item.Verdict != flow.Selected && item.Verdict != flow.OtherDatabase || !item.InTransaction:
 		return p.Sink.Event(item)
-	case item.Verdict == flow.Selected && leadsUpToStatement(item) && p.lastRows.count == 0:
-		p.statement.hold(item)
-	case !p.passing && leadsUpToTransaction(item) && p.opening.count < maxOpening:
-		p.opening.hold(item)
+	case item.Verdict == flow.Selected && leadsUpToStatement(item) && p.lastRows.Len() == 0:
+		p.statement.Hold(item)
+	case !p.passing && leadsUpToTransaction(item) && p.opening.Len() < maxOpening:
+		p.opening.Hold(item)
 	case !p.passing && !p.keepEmpty && p.endsUnwanted(item):
 	default:
 		return p.pass(item)
 	}
 	return nil
-}
-
-func startsServerLog(item *flow.Item) bool {
-	return item.Type == decode.FormatEvent && item.Flags&decode.FlagRelayLog == 0 && item.EndPosition > 0
 }
 
 func leadsUpToStatement(item *flow.Item) bool {
@@ -87,8 +82,8 @@ func (p *Prune) endsUnwanted(item *flow.Item) bool {
 
 func (p *Prune) pass(item *flow.Item) error {
 	p.passing = true
-	for _, held := range [...]*heldItems{&p.opening, &p.lastRows, &p.statement} {
-		if err := held.release(p.Sink); err != nil {
+	for _, held := range [...]*flow.Held{&p.opening, &p.lastRows, &p.statement} {
+		if err := held.Release(p.Sink); err != nil {
 			return err
 		}
 	}
@@ -98,7 +93,7 @@ func (p *Prune) pass(item *flow.Item) error {
 		}
 	}
 	if rows, isRows := rowsOf(item); isRows && !p.keepEmpty && rows.Flags&decode.RowsEndStatement == 0 {
-		p.lastRows.hold(item)
+		p.lastRows.Hold(item)
 		return nil
 	}
 	return p.Sink.Event(item)
@@ -111,29 +106,28 @@ func (p *Prune) drop(item *flow.Item) error {
 		return nil
 	case item.Type == decode.QueryEvent && !p.passing && bytes.HasSuffix(item.Query.SQL, []byte(" START TRANSACTION")):
 		// This CREATE TABLE is also the BEGIN of the rows after it.
-		p.opening.hold(item).Verdict = flow.Selected
-	case isRows && p.lastRows.count > 0:
-		last := &p.lastRows.items[0]
-		last.Rows.Flags |= decode.RowsEndStatement
-		last.SetRowsFlags(last.Rows.Flags)
-		last.Origin = script.Origin{}
+		p.opening.Hold(item).Verdict = flow.Selected
+	case isRows && p.lastRows.Len() > 0:
+		last := &p.lastRows.Items()[0]
+		last.Rows, _ = rowsOf(last)
+		last.EndStatement()
 	}
-	p.statement.count = 0
-	return p.lastRows.release(p.Sink)
+	p.statement.Clear()
+	return p.lastRows.Release(p.Sink)
 }
 
 // reset ends a transaction, whole or not.
 func (p *Prune) reset() error {
-	p.opening.count, p.statement.count, p.passing = 0, 0, false
-	return p.lastRows.release(p.Sink)
+	p.opening.Clear()
+	p.statement.Clear()
+	p.passing = false
+	return p.lastRows.Release(p.Sink)
 }
 
 // EndLog implements flow.Sink. What is held stays, for a transaction that goes on in the next relay log.
 func (p *Prune) EndLog() error {
-	for _, held := range [...]*heldItems{&p.opening, &p.lastRows, &p.statement} {
-		for i := range held.items {
-			held.items[i].Origin = script.Origin{}
-		}
+	for _, held := range [...]*flow.Held{&p.opening, &p.lastRows, &p.statement} {
+		held.Detach()
 	}
 	return p.Sink.EndLog()
 }
@@ -154,39 +148,4 @@ func rowsOf(item *flow.Item) (rows decode.Rows, isRows bool) {
 	}
 	rows, err := event.Rows()
 	return rows, err == nil
-}
-
-// heldItems are copies of items, whose memory is used again.
-type heldItems struct {
-	items []flow.Item
-	count int
-}
-
-func (h *heldItems) hold(item *flow.Item) *flow.Item {
-	if h.count == len(h.items) {
-		h.items = append(h.items, flow.Item{})
-	}
-	held := &h.items[h.count]
-	raw := append(held.Raw[:0], item.Raw...)
-	*held = *item
-	held.Raw = raw
-	if item.Type == decode.QueryEvent {
-		held.Query, _ = held.Event.Query()
-		_ = held.Session.Parse(held.Query.StatusVariables)
-	} else if rows, isRows := rowsOf(held); isRows {
-		held.Rows = rows
-	}
-	h.count++
-	return held
-}
-
-func (h *heldItems) release(next flow.Sink) error {
-	items := h.items[:h.count]
-	h.count = 0
-	for i := range items {
-		if err := next.Event(&items[i]); err != nil {
-			return err
-		}
-	}
-	return nil
 }

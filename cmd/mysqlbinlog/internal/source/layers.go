@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -156,17 +157,19 @@ func (l *Log) checkUnpacked(raw []byte, err error) error {
 		return l.stream.failure
 	case err == io.EOF || l.stream.sound: //nolint:errorlint // next returns it bare.
 		return err
-	case err != nil:
-		return l.unlessDamaged(err)
+	case err == nil:
+		if event, err := decode.NewEvent(raw, l.format); err == nil && event.ChecksumMatches() {
+			return nil
+		}
 	}
-	if event, err := decode.NewEvent(raw, l.format); err == nil && event.ChecksumMatches() {
-		return nil
+	if damage := l.verifyArchive(); damage != nil {
+		return damage
 	}
-	if l.verifyArchive() == nil && l.stream.file == nil {
+	if l.stream.file == nil {
 		l.stream.failure = fmt.Errorf("The event at %d is damaged, though the archive '%s' is sound. To read on, unpack it first.",
 			l.position-uint64(len(raw)), l.stream.name)
 	}
-	return l.stream.failure
+	return cmp.Or(err, l.stream.failure)
 }
 
 func (l *Log) unlessDamaged(err error) error {

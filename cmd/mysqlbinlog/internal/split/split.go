@@ -1,0 +1,276 @@
+// Package split keeps BINLOG statements below a size, by making several of one.
+package split
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
+)
+
+// Options describe the limit, and the text format behind the stage.
+type Options struct {
+	Size uint64
+	// RowsQueries says that Rows_query events are printed into BINLOG statements.
+	RowsQueries bool
+	// DropsAtLogEnd says that the format forgets a statement that a log ends within.
+	DropsAtLogEnd bool
+	Warn          func(message string)
+}
+
+// Stage ends a statement before it would grow too large, and goes on with a
+// new part that repeats its table maps. What fits passes unchanged.
+type Stage struct {
+	flow.Sink
+	options Options
+	logName string
+
+	// waiting is the part's opening events until its first rows event comes, and
+	// then its latest rows event, which may have to end it, with what followed.
+	waiting     flow.Held
+	waitingSize int
+	hasRows     bool
+	// used is the printed size of the part's events, waiting or passed on.
+	used uint64
+
+	// maps are the statement's, and mapsDue says that a new part still lacks them.
+	maps     flow.Held
+	mapsSize uint64
+	mapsDue  bool
+
+	// partial says that some parts of the statement have been passed on, and not the last.
+	partial, refused        bool
+	warnedText, warnedQuery bool
+	cutter                  cutter
+}
+
+// New puts the stage in front of a text format.
+func New(next flow.Sink, options Options) *Stage { return &Stage{Sink: next, options: options} }
+
+// So much may wait behind a rows event, as that of other databases does, before its part is ended early.
+const maxWaiting, itemSize = 8 << 20, 1 << 10
+
+// overhead is the text around a statement's events.
+const overhead = uint64(len("BINLOG '\n'/*!*/;\n"))
+
+// printedSize is the length of an event's lines of base64.
+func printedSize(size int) uint64 {
+	const lineChars = 76
+	chars := (uint64(size) + 2) / 3 * 4
+	return chars + (chars+lineChars-1)/lineChars
+}
+
+// hasRoom reports whether the part can take so much more, besides the table maps that it lacks.
+func (s *Stage) hasRoom(cost uint64) bool {
+	if s.mapsDue {
+		cost += s.mapsSize
+	}
+	return s.fits(s.used + cost)
+}
+
+func (s *Stage) fits(size uint64) bool { return overhead+size <= s.options.Size }
+
+// cost is what an event adds to a BINLOG statement.
+func (s *Stage) cost(item *flow.Item) uint64 {
+	isPart := item.Type.IsRows() || item.Type == decode.TableMapEvent || item.Type == decode.RowsQueryEvent && s.options.RowsQueries
+	if !isPart || item.Verdict != flow.Selected || item.Unparsed() {
+		return 0
+	}
+	return printedSize(len(item.Raw))
+}
+
+// BeginLog implements flow.Sink.
+func (s *Stage) BeginLog(name string) error {
+	s.logName = name
+	return s.Sink.BeginLog(name)
+}
+
+// Event implements flow.Sink.
+func (s *Stage) Event(item *flow.Item) error {
+	cost := s.cost(item)
+	switch {
+	case cost > 0 && item.Type.IsRows():
+		return s.addRows(item, cost)
+	case item.Type.IsRows() && item.Verdict == flow.OtherDatabase && item.Rows.Flags&decode.RowsEndStatement != 0,
+		item.StartsServerLog():
+		err := s.releaseAndPass(item)
+		s.endStatement()
+		return err
+	case item.Opens || item.Closes || item.Verdict == flow.AfterRange || cost == 0 && s.waiting.Len() == 0:
+		return s.releaseAndPass(item)
+	}
+	if cost > 0 && item.Type == decode.TableMapEvent {
+		if s.mapsSize += cost; !s.fits(s.mapsSize) {
+			return s.refuse(item, "The table maps of the statement", s.mapsSize, "")
+		}
+		if s.maps.Hold(item); s.mapsDue {
+			return nil
+		}
+	}
+	return s.wait(item, cost)
+}
+
+func (s *Stage) wait(item *flow.Item, cost uint64) error {
+	if item.Type == decode.RowsQueryEvent && !s.fits(cost) {
+		s.warnOfText()
+		return nil
+	}
+	s.waiting.Hold(item)
+	if s.used += cost; cost > 0 {
+		return nil
+	}
+	if s.waitingSize += len(item.Raw) + itemSize; s.waitingSize <= maxWaiting {
+		return nil
+	}
+	if s.hasRows {
+		return s.endPart()
+	}
+	return s.release()
+}
+
+func (s *Stage) releaseAndPass(item *flow.Item) error {
+	if err := s.release(); err != nil {
+		return err
+	}
+	switch {
+	case item.Verdict != flow.Selected || item.Unparsed():
+	case item.Type == decode.FormatEvent && !s.fits(printedSize(len(item.Raw))):
+		return s.refuse(item, "The format event", printedSize(len(item.Raw)), "")
+	case item.Type == decode.QueryEvent && uint64(len(item.Query.SQL)) > s.options.Size && !s.warnedQuery:
+		s.warnedQuery = true
+		s.options.Warn(fmt.Sprintf("The statement at position %d of '%s' is logged as %d bytes of SQL, which --max-statement-size cannot split.",
+			item.Start, s.logName, len(item.Query.SQL)))
+	}
+	return s.Sink.Event(item)
+}
+
+// release passes on what waits.
+func (s *Stage) release() error {
+	if s.waiting.Len() == 0 {
+		return nil
+	}
+	if !s.fits(s.used) && s.hasRows {
+		return s.endPart()
+	}
+	if !s.fits(s.used) && !s.dropText() {
+		return s.refuse(&s.waiting.Items()[0], "The events that open the statement", s.used, "")
+	}
+	s.hasRows, s.waitingSize = false, 0
+	return s.waiting.Release(s.Sink)
+}
+
+// addRows adds a rows event to this part, to the next, or in pieces to several.
+func (s *Stage) addRows(item *flow.Item, cost uint64) error {
+	if !s.hasRoom(cost) {
+		if !s.hasRows || !s.fits(s.mapsSize+cost) {
+			return s.addPieces(item)
+		}
+		if err := s.endPart(); err != nil {
+			return err
+		}
+	}
+	return s.accept(item, cost)
+}
+
+// accept adds a rows event that fits.
+func (s *Stage) accept(item *flow.Item, cost uint64) error {
+	if err := s.release(); err != nil {
+		return err
+	}
+	if s.mapsDue {
+		s.mapsDue, s.used = false, s.used+s.mapsSize
+		for _, tableMap := range s.maps.Items() {
+			if err := s.Sink.Event(&tableMap); err != nil {
+				return err
+			}
+		}
+	}
+	if item.Rows.Flags&decode.RowsEndStatement != 0 {
+		s.endStatement()
+		return s.Sink.Event(item)
+	}
+	s.waiting.Hold(item)
+	s.used, s.hasRows = s.used+cost, true
+	return nil
+}
+
+// endPart makes the waiting rows event the last of its BINLOG statement.
+func (s *Stage) endPart() error {
+	items := s.waiting.Items()
+	items[0].EndStatement()
+	s.waiting.Clear()
+	s.hasRows, s.waitingSize, s.used, s.mapsDue, s.partial = false, 0, 0, true, true
+	for i := range items {
+		// A table map that came after it belongs to the next part.
+		if i == 0 || s.cost(&items[i]) == 0 {
+			if err := s.Sink.Event(&items[i]); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (s *Stage) endStatement() {
+	s.maps.Clear()
+	s.used, s.mapsSize, s.mapsDue, s.partial = 0, 0, false, false
+}
+
+// dropText leaves out a waiting Rows_query event, which only informs, and reports whether there was one.
+func (s *Stage) dropText() (dropped bool) {
+	for i := range s.waiting.Items() {
+		if item := &s.waiting.Items()[i]; item.Type == decode.RowsQueryEvent && s.cost(item) > 0 {
+			s.used -= s.cost(item)
+			item.Verdict, dropped = flow.Filtered, true
+			s.warnOfText()
+		}
+	}
+	return dropped
+}
+
+func (s *Stage) warnOfText() {
+	if !s.warnedText {
+		s.warnedText = true
+		s.options.Warn("Rows_query events that do not fit --max-statement-size are left out. The changes that they describe are not.")
+	}
+}
+
+func (s *Stage) refuse(item *flow.Item, what string, size uint64, why string) error {
+	s.refused = true
+	s.waiting.Clear()
+	return fmt.Errorf("%s at position %d of '%s' cannot be split to fit --max-statement-size=%d%s. It takes at least %d.",
+		what, item.Start, s.logName, s.options.Size, why, overhead+size)
+}
+
+// EndPayload implements flow.Sink.
+func (s *Stage) EndPayload() error {
+	if err := s.release(); err != nil {
+		return err
+	}
+	return s.Sink.EndPayload()
+}
+
+// EndLog implements flow.Sink. A statement can go on in the next relay log.
+func (s *Stage) EndLog() (err error) {
+	s.waiting.Detach()
+	s.maps.Detach()
+	if s.options.DropsAtLogEnd {
+		err = s.release()
+		s.endStatement()
+	}
+	return errors.Join(err, s.Sink.EndLog())
+}
+
+// Close implements flow.Sink. Some of a statement's parts are never committed without the rest.
+func (s *Stage) Close(ending flow.Ending) error {
+	err := s.release()
+	if ending.Err != nil {
+		err = nil // It is the same failure, or follows from it.
+	}
+	ending.Abandon = ending.Abandon || s.partial || s.refused
+	if err != nil {
+		return errors.Join(err, s.Sink.Close(ending))
+	}
+	return s.Sink.Close(ending)
+}
