@@ -74,7 +74,7 @@ var taggedDumps = []string{"BYGTID --exclude-gtids=UUID:tag:1 #5", "BYGTID --raw
 var mariaDBDumps = []string{
 	"-R -t --skip-annotate-row-events #2", "-R --raw -t --skip-annotate-row-events #2", "-R -t -T t #2",
 	"-R -t -j MARIA #1", "-R -j MARIA #2", "-R -j MARIA #1", "-R -t --stop-position=MARIA #1", "-R --raw -t -j MARIA #1",
-	"-R -t -j 0-1-9999 #1", "-R -t -j 0-1-0 #1", "-R --flashback #2",
+	"-R -t -j 0-1-9999 #1", "-R -t -j 0-1-0 #1", "-R --flashback #5",
 }
 
 func TestDumpsEqualTheReferences(t *testing.T) {
@@ -159,6 +159,14 @@ func TestAMariaDBServerNeedsNoFlag(t *testing.T) {
 			t.Errorf("%s: %s", line, result.Stderr)
 		}
 	}
+}
+
+// From a server, mariadb-binlog overwrites the earlier events of a statement with its last.
+func TestFlashbackFromAServerEqualsThatOfTheFile(t *testing.T) {
+	t.Parallel()
+	s := archive(t, harness.MariaDB)
+	both := standIn(t, harness.MariaDB, "--flashback", "binlog.000002")
+	harness.Same(t, both.reference.In(s.DataDir), both.ours.With(s.SocketArgs()...).With("-R"))
 }
 
 func TestPluginsGetTheSameFromAServerAsFromItsFiles(t *testing.T) {
