@@ -6,13 +6,6 @@ import "io"
 // two variables. This is the most base64 that is still printed whole.
 const maxEncodedSize = (1<<32-1)/4 - 25
 
-// encodedSize is the length of an event's lines of base64.
-func encodedSize(size int) int64 {
-	const lineChars = 76
-	chars := (int64(size) + 2) / 3 * 4
-	return chars + (chars+lineChars-1)/lineChars
-}
-
 func (p *Printer) printFragments() {
 	const (
 		first  = "\nSET @binlog_fragment_0 ='\n"

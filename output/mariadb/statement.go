@@ -60,7 +60,7 @@ func (p *Printer) releaseComments(record *script.Record) {
 
 // hold prints an event's comment, and keeps the event for the statement's BINLOG.
 func (p *Printer) hold(record *script.Record, origin script.Origin) {
-	p.statement.encoded += encodedSize(len(record.Raw))
+	p.statement.encoded += int64(script.Base64Size(len(record.Raw)))
 	p.out.PrintAndHold(record, origin)
 }
 

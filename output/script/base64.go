@@ -24,6 +24,12 @@ func Base64(out *ordered.Output, data []byte) {
 	out.Buffer = appendLines(dst, data)
 }
 
+// Base64Size is how many bytes Base64 appends for data of this size.
+func Base64Size(size int) uint64 {
+	chars := (uint64(size) + 2) / 3 * 4
+	return chars + (chars+lineChars-1)/lineChars
+}
+
 // appendLines encodes in one run, which is what makes SIMD pay, past the end
 // of where the lines go, and then copies the lines into place.
 func appendLines(dst, data []byte) []byte {

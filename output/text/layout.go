@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
 )
 
 // layout is the text that all rows of a table share, made once.
@@ -115,6 +116,18 @@ func TypeName(col *decode.Column) string {
 		return "JSON"
 	default:
 		return ""
+	}
+}
+
+// PrintsColumn reports whether a tool's --verbose can print a column's value, or its NULL, and go on to the next.
+func PrintsColumn(tool *dialect.Printing, col *decode.Column, null bool) bool {
+	switch col.Type {
+	case decode.TypeVector:
+		return tool.Vectors
+	case decode.TypeArray:
+		return tool.Rows80 && null
+	default:
+		return TypeName(col) != ""
 	}
 }
 

@@ -76,6 +76,9 @@ func (r *run) execute() error {
 	if err := r.startPlugin(); err != nil {
 		return err
 	}
+	if err := r.checkAhead(); err != nil {
+		return err
+	}
 	closeOutput, err := r.openOutput()
 	if err != nil {
 		return err
@@ -85,7 +88,7 @@ func (r *run) execute() error {
 	} else {
 		err = r.readRemote()
 	}
-	err = r.finish(err)
+	err = r.writeReport(r.finish(err))
 	if closeErr := closeOutput(); err == nil {
 		err = closeErr
 	}

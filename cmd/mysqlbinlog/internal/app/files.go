@@ -27,11 +27,11 @@ func (r *run) readFiles() error {
 	for i, name := range r.cfg.Logs {
 		log, err := source.Open(name, settings, &r.intake)
 		if r.openFailed = err != nil; r.openFailed {
-			return err
+			return r.locate(err, name, nil)
 		}
 		err = r.readFile(log, name, start, i == len(r.cfg.Logs)-1)
 		if log.Close(); err != nil {
-			return err
+			return r.locate(err, name, log)
 		}
 		start = 0
 	}
@@ -91,7 +91,7 @@ func (r *run) readUpTo(log *source.Log, start uint64) error {
 		case err != nil:
 		case item.Type == decode.FormatEvent:
 			err = r.handle(&item)
-		case item.End > start && item.InTransaction:
+		case item.End > start && item.InTransaction && !r.checks():
 			err = fmt.Errorf("The start position %d is inside the event at %d, which ends at %d.", start, item.Start, item.End)
 		default:
 			item.Verdict = flow.BeforeRange

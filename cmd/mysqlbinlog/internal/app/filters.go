@@ -34,7 +34,7 @@ func (r *run) withFilters(next flow.Sink) flow.Sink {
 // findMarkers reads files once in advance, so that a stop marker that is not
 // there does not let all that follows it be replayed before the error comes.
 func (r *run) findMarkers() error {
-	if r.cfg.Selection.StopMarker == "" || r.cfg.Remote.Mode != options.DumpNone || r.cfg.Check {
+	if r.cfg.Selection.StopMarker == "" || r.cfg.Remote.Mode != options.DumpNone || r.checks() {
 		return nil
 	}
 	for _, name := range r.cfg.Logs {
@@ -43,7 +43,7 @@ func (r *run) findMarkers() error {
 		}
 	}
 	cfg := *r.cfg
-	cfg.Strict, cfg.Plugin, cfg.Text.MaxStatementSize = false, options.Plugin{}, 0
+	cfg.Plugin, cfg.Text.MaxStatementSize = options.Plugin{}, 0
 	search := newRun(&cfg, Environment{Stderr: io.Discard})
 	search.include, search.exclude, search.keyring, search.searchOnly = r.include, r.exclude, r.keyring, true
 	// Any other failure is left for the run itself to meet.

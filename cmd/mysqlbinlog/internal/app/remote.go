@@ -116,7 +116,7 @@ func (f *remoteFeed) Event(event *decode.Event, at remote.Location) error {
 	item := &f.item
 	item.Position, item.Start, item.End = at.Label, at.Start, at.End
 	if err := f.intake.Parse(item, event.Raw, event.Format); err != nil {
-		return fmt.Errorf("Could not construct log event object: %w", err)
+		return f.locateRemote(fmt.Errorf("Could not construct log event object: %w", err), at.Start)
 	}
 	switch {
 	case event.Type == decode.FormatEvent:
@@ -132,7 +132,7 @@ func (f *remoteFeed) Event(event *decode.Event, at remote.Location) error {
 }
 
 func (f *remoteFeed) passOver(item *flow.Item) error {
-	if item.End > f.rangeStart {
+	if item.End > f.rangeStart && !f.checks() {
 		return fmt.Errorf("The start position %d is inside the event at %d, which ends at %d.", f.rangeStart, item.Start, item.End)
 	}
 	item.Verdict = flow.BeforeRange

@@ -39,8 +39,9 @@ type run struct {
 	keyring *keyring.Keyring
 	// progress is nil unless a bar is shown.
 	progress *progress.Bar
-	// searchOnly is set in a run that only looks for markers.
+	// searchOnly is set in a run that only looks for markers or for faults.
 	searchOnly bool
+	safety     safety
 
 	// seesAll is set by a stage that learns from unselected events. Files are
 	// then read from their start, and every payload is opened.

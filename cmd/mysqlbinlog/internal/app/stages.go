@@ -16,8 +16,10 @@ func (r *run) buildStages() (sink flow.Sink, err error) {
 		}
 	}
 	switch {
-	case r.cfg.Check, r.searchOnly:
+	case r.searchOnly:
 		sink = flow.Discard{}
+	case r.cfg.Check:
+		sink = r.newReportSink()
 	case r.cfg.Plugin.Format != "":
 		sink, err = r.newPluginSink()
 	case r.cfg.Compat == dialect.MariaDB:
@@ -29,7 +31,7 @@ func (r *run) buildStages() (sink flow.Sink, err error) {
 		return nil, err
 	}
 	sink = r.withStatementLimit(r.withLoadGuard(sink))
-	sink = r.withFilters(sink)
+	sink = r.withFilters(r.withContentChecks(sink))
 	sink = r.withMariaDBChecks(sink)
 	return r.withChecks(sink), nil
 }

@@ -44,7 +44,7 @@ func NewMariaAudit(next flow.Sink, judge Judge, cfg *options.Config, warn func(s
 	selector, _ := judge.(*MariaSelector)
 	a := &MariaAudit{
 		Sink: next, cfg: cfg, selector: selector, strict: cfg.MariaDB.GTIDStrictMode, talkative: cfg.Text.Verbose >= 3, warn: warn,
-		stops: parseMariaIDs(cfg.MariaDB.StopGTIDs), hasStart: len(parseMariaStarts(&cfg.MariaDB)) > 0,
+		stops: ParseMariaIDs(cfg.MariaDB.StopGTIDs), hasStart: len(parseMariaStarts(&cfg.MariaDB)) > 0,
 		byDomainID: make(map[uint32]*auditedDomain),
 	}
 	for _, id := range parseMariaStarts(&cfg.MariaDB) {

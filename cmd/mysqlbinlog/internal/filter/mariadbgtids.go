@@ -26,7 +26,7 @@ type window struct {
 
 func newMariaGTIDs(own *options.MariaDB) mariaGTIDs {
 	g := mariaGTIDs{domains: newIDRule(own.DoDomainIDs, own.IgnoreDomainIDs)}
-	for _, id := range parseMariaIDs(own.StopGTIDs) {
+	for _, id := range ParseMariaIDs(own.StopGTIDs) {
 		g.windows = append(g.windows, window{domain: id.Domain, stop: &id})
 		g.stops++
 	}
@@ -42,11 +42,11 @@ func newMariaGTIDs(own *options.MariaDB) mariaGTIDs {
 
 // parseMariaStarts leaves out sequence number 0, which is before every transaction.
 func parseMariaStarts(own *options.MariaDB) []decode.MariaID {
-	return slices.DeleteFunc(parseMariaIDs(own.StartGTIDs), func(id decode.MariaID) bool { return id.Sequence == 0 })
+	return slices.DeleteFunc(ParseMariaIDs(own.StartGTIDs), func(id decode.MariaID) bool { return id.Sequence == 0 })
 }
 
-// parseMariaIDs takes a list that the options have checked.
-func parseMariaIDs(list string) (ids []decode.MariaID) {
+// ParseMariaIDs takes a list that the options have checked.
+func ParseMariaIDs(list string) (ids []decode.MariaID) {
 	for word := range strings.SplitSeq(list, ",") {
 		var id decode.MariaID
 		if _, err := fmt.Sscanf(word, "%d-%d-%d", &id.Domain, &id.ServerID, &id.Sequence); err == nil {

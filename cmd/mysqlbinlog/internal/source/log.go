@@ -48,8 +48,11 @@ type Log struct {
 	inUse    bool
 	// concatenated allows a new log to start between events.
 	concatenated bool
-	// CutAt is the offset of an event that a log in use ended within, or 0.
-	CutAt uint64
+	// Fault is why Next could not read the event at FaultAt. Excused says that
+	// it took this for the end of a log in use.
+	Fault   *Fault
+	FaultAt uint64
+	Excused bool
 }
 
 // Open opens a log and reads its magic number. intake checks its events.
@@ -140,11 +143,12 @@ func (l *Log) Next(item *flow.Item) error {
 	if !isFault {
 		return err
 	}
+	l.Fault, l.FaultAt = fault, offset
 	// A server may be in the middle of writing an event.
 	if !l.inUse || fault.Kind != Cut && !l.intake.Dialect.ExcusesOpenLog {
 		return fault.at(offset, &l.intake.Dialect)
 	}
-	if l.CutAt = offset; l.old() {
+	if l.Excused = true; l.old() {
 		l.settings.Report(fault.oldDetail(&l.intake.Dialect))
 	} else if !l.intake.Dialect.ExcusesOpenLog {
 		l.settings.Warn("File ends with a truncated event.")
@@ -192,6 +196,7 @@ func (l *Log) read(item *flow.Item) error {
 
 // GoTo goes on to the event at position. A stream cannot go back far.
 func (l *Log) GoTo(position uint64) error {
+	l.Fault = nil
 	if buffered := position - l.position; position >= l.position && buffered <= uint64(len(l.unread)) {
 		l.discard(int(buffered))
 		return nil
