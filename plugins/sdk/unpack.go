@@ -205,7 +205,7 @@ func (u *unpacker) commitTime(microseconds uint64) time.Time {
 	return time.UnixMicro(int64(microseconds)).In(u.location)
 }
 
-func (u *unpacker) readRows(b *batch, record *wire.Record) (err error) {
+func (u *unpacker) readRows(b *batch, record *wire.Record) error {
 	if len(record.Payload) < wire.MapIndexSize {
 		return errBadBatch
 	}
@@ -217,7 +217,7 @@ func (u *unpacker) readRows(b *batch, record *wire.Record) (err error) {
 		return err
 	}
 	r, mapped := &u.rows, &b.maps[index]
-	if r.Logged, err = u.event.Raw.Rows(); err != nil {
+	if err := r.Logged.Parse(&u.event.Raw); err != nil {
 		return err
 	}
 	r.Table, r.Map, r.MapEvent, r.Memo, r.Query = mapped.table, mapped.parsed, mapped.event, u.memos[index], nil
