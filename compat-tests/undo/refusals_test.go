@@ -69,6 +69,13 @@ const (
 	enterGTIDs = "SET GLOBAL enforce_gtid_consistency = ON; SET GLOBAL gtid_mode = OFF_PERMISSIVE; SET GLOBAL gtid_mode = ON_PERMISSIVE; SET GLOBAL gtid_mode = ON"
 )
 
+func TestRollbackThatLeftChanges(t *testing.T) {
+	s := newSite(t, harness.MariaDB)
+	s.run(twoRows + "CREATE TABLE n (a INT) ENGINE = MyISAM; INSERT INTO n VALUES (1)")
+	log := s.record("SET binlog_format = STATEMENT; BEGIN; UPDATE t, n SET t.a = 8, n.a = 2; ROLLBACK")
+	wantRefusal(t, s.ours(reverse, log), "rolled back, but its changes stayed")
+}
+
 func TestWithoutDefinitions(t *testing.T) {
 	s := newSite(t, harness.MySQL84)
 	s.run(twoRows)
@@ -157,6 +164,9 @@ func TestMarkersAreNotChanges(t *testing.T) {
 	s.apply(s.script(reverse, "--start-marker=hint__start", "--stop-marker=hint__stop", log))
 	s.wantValue(listing, "1:5,2:2")
 	wantText(t, s.script(reverse, log), "Transactions: 3. Skipped: 0.")
+
+	log = s.record("DROP VIEW IF EXISTS job_1; CREATE OR REPLACE VIEW job_1 AS SELECT 1; DELETE FROM t; TRUNCATE /* job_1 */ t")
+	wantRefusal(t, s.ours(reverse, "--start-marker=job_1", log), "TRUNCATE")
 }
 
 func TestEmptySelectionSaysSo(t *testing.T) {

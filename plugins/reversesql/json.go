@@ -13,6 +13,7 @@ import (
 
 // A document is written as JSON text if a server would read the same types and
 // values from that, and is otherwise built by JSON_OBJECT and JSON_ARRAY.
+// Nodes are passed by value, since a pointer would escape in the recursion.
 
 func (v *values) jsonLiteral(dst []byte, c *column, cell *decode.Cell) []byte {
 	if cell.State == decode.JSONChanges {
@@ -24,7 +25,7 @@ func (v *values) jsonLiteral(dst []byte, c *column, cell *decode.Cell) []byte {
 			return text
 		}
 	}
-	return v.typedDocument(dst, c, &document)
+	return v.typedDocument(dst, c, document)
 }
 
 // parseJSON leaves the document's text in scratch, and reports whether that is
@@ -38,7 +39,7 @@ func (v *values) parseJSON(c *column, stored []byte) (document jsonb.Value, plai
 		v.fail(c, errMalformed)
 		return jsonb.Value{}, false
 	}
-	return document, survivesText(&document)
+	return document, survivesText(document)
 }
 
 // jsonExpression appends an expression of type JSON.
@@ -49,10 +50,10 @@ func (v *values) jsonExpression(dst []byte, c *column, stored []byte) []byte {
 			return append(text, " AS JSON)"...)
 		}
 	}
-	return v.typedDocument(dst, c, &document)
+	return v.typedDocument(dst, c, document)
 }
 
-func survivesText(node *jsonb.Value) bool {
+func survivesText(node jsonb.Value) bool {
 	switch node.Kind {
 	case jsonb.Int: // from 2^32 up, the parser makes an unsigned integer
 		return node.Int() <= math.MaxUint32
@@ -64,7 +65,7 @@ func survivesText(node *jsonb.Value) bool {
 		return false
 	case jsonb.Array, jsonb.Object:
 		for i := range node.Len() {
-			if element, _ := node.Element(i); !survivesText(&element) {
+			if element, _ := node.Element(i); !survivesText(element) {
 				return false
 			}
 		}
@@ -82,7 +83,7 @@ func isShort(number float64) bool {
 	return size >= 1e-5 && size < 1e13 && len(strconv.AppendFloat(buffer[:0], size, 'f', -1, 64)) <= maxDigits
 }
 
-func (v *values) typedDocument(dst []byte, c *column, document *jsonb.Value) []byte {
+func (v *values) typedDocument(dst []byte, c *column, document jsonb.Value) []byte {
 	switch document.Kind {
 	case jsonb.Array, jsonb.Object:
 		return v.typedNode(dst, c, document)
@@ -94,7 +95,7 @@ func (v *values) typedDocument(dst []byte, c *column, document *jsonb.Value) []b
 }
 
 // typedNode appends an argument for JSON_ARRAY or JSON_OBJECT.
-func (v *values) typedNode(dst []byte, c *column, node *jsonb.Value) []byte {
+func (v *values) typedNode(dst []byte, c *column, node jsonb.Value) []byte {
 	switch node.Kind {
 	case jsonb.Null:
 		return append(dst, "NULL"...)
@@ -120,7 +121,7 @@ func (v *values) typedNode(dst []byte, c *column, node *jsonb.Value) []byte {
 	}
 }
 
-func (v *values) typedContainer(dst []byte, c *column, node *jsonb.Value) []byte {
+func (v *values) typedContainer(dst []byte, c *column, node jsonb.Value) []byte {
 	if node.Kind == jsonb.Object {
 		dst = append(dst, "JSON_OBJECT("...)
 	} else {
@@ -135,7 +136,7 @@ func (v *values) typedContainer(dst []byte, c *column, node *jsonb.Value) []byte
 			dst = append(v.jsonString(dst, c, key), ", "...)
 		}
 		element, _ := node.Element(i)
-		dst = v.typedNode(dst, c, &element)
+		dst = v.typedNode(dst, c, element)
 	}
 	return append(dst, ')')
 }
@@ -151,7 +152,7 @@ func (v *values) jsonString(dst []byte, c *column, text []byte) []byte {
 }
 
 // opaque appends a value of an SQL type, of which the document keeps the code.
-func (v *values) opaque(dst []byte, c *column, node *jsonb.Value) []byte {
+func (v *values) opaque(dst []byte, c *column, node jsonb.Value) []byte {
 	switch old := c.format.Version < firstMySQL8; {
 	case node.SQLType == decode.TypeDecimal:
 		return v.jsonDecimal(dst, node.Data, old)
@@ -214,7 +215,7 @@ func (v *values) jsonTime(dst []byte, c *column, t decode.Temporal) []byte {
 }
 
 // fromColumn appends a value of a type that no CAST gives, but only a column.
-func (v *values) fromColumn(dst []byte, c *column, node *jsonb.Value) []byte {
+func (v *values) fromColumn(dst []byte, c *column, node jsonb.Value) []byte {
 	dst = append(dst, "(SELECT v FROM JSON_TABLE('"...)
 	switch size := uint64(len(node.Data)); {
 	case node.SQLType == decode.TypeTimestamp:
@@ -283,11 +284,11 @@ func (v *values) jsonCondition(dst []byte, c *column, cell *decode.Cell, identif
 	}
 	document, _ := jsonb.Parse(cell.Value)
 	v.path = append(v.path[:0], '$')
-	return v.typeConditions(dst, c, &document)
+	return v.typeConditions(dst, c, document)
 }
 
 // typeConditions names the type of each value whose text another type could have.
-func (v *values) typeConditions(dst []byte, c *column, node *jsonb.Value) []byte {
+func (v *values) typeConditions(dst []byte, c *column, node jsonb.Value) []byte {
 	if name := ambiguousType(node); name != "" {
 		dst = v.jsonString(around(dst, " AND JSON_TYPE(JSON_EXTRACT(", c.name, ", "), c, v.path)
 		return around(dst, ")) = '", name, "'")
@@ -302,12 +303,12 @@ func (v *values) typeConditions(dst []byte, c *column, node *jsonb.Value) []byte
 			continue // MySQL 5.7 has no path to an empty key
 		}
 		element, _ := node.Element(i)
-		dst = v.typeConditions(dst, c, &element)
+		dst = v.typeConditions(dst, c, element)
 	}
 	return dst
 }
 
-func ambiguousType(node *jsonb.Value) string {
+func ambiguousType(node jsonb.Value) string {
 	switch node.Kind {
 	case jsonb.Int:
 		return "INTEGER"

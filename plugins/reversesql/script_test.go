@@ -40,24 +40,31 @@ func repeated(t *testing.T, times int) string {
 	return path
 }
 
+type idleHandler struct{}
+
+func (idleHandler) Handle(*sdk.Event, *sdk.Output) error { return nil }
+func (idleHandler) Finish(sdk.Ending, *sdk.Output) error { return nil }
+
 func TestNoAllocationPerRow(t *testing.T) {
 	const times = 5000
 	few, many := repeated(t, times), repeated(t, 2*times)
+	allocations := func(format sdk.Format, options []string, log string) int64 {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		if _, err := sdktest.Run(format, sdktest.Input{Logs: []string{log}, Options: options}); err != nil {
+			t.Fatal(err)
+		}
+		runtime.ReadMemStats(&after)
+		return int64(after.Mallocs - before.Mallocs)
+	}
+	idle := sdk.Format{Open: func(*sdk.Session) (sdk.Handler, error) { return idleHandler{}, nil }}
+	ofTheKit := allocations(idle, nil, many) - allocations(idle, nil, few)
 	for _, c := range []struct {
 		format  sdk.Format
 		options []string
 	}{{Format(), nil}, {Format(), []string{"form=events"}}, {ForwardFormat(), nil}} {
-		allocations := func(log string) int64 {
-			var before, after runtime.MemStats
-			runtime.ReadMemStats(&before)
-			if _, err := sdktest.Run(c.format, sdktest.Input{Logs: []string{log}, Options: c.options}); err != nil {
-				t.Fatal(err)
-			}
-			runtime.ReadMemStats(&after)
-			return int64(after.Mallocs - before.Mallocs)
-		}
 		// One allocation for any one row or transaction of the sample would reach this.
-		if extra := allocations(many) - allocations(few); extra >= times {
+		if extra := allocations(c.format, c.options, many) - allocations(c.format, c.options, few) - ofTheKit; extra >= times {
 			t.Errorf("%s %v: %d allocations for %d more copies of the sample", c.format.Summary, c.options, extra, times)
 		}
 	}

@@ -19,7 +19,7 @@ type piece struct {
 type findings struct {
 	// changes says that it has a change, written or skipped.
 	changes bool
-	// survivesRollback says that a table of its rows may not be transactional.
+	// survivesRollback says that a table that it changes may not be transactional.
 	survivesRollback bool
 	// problems concern single changes; void concerns the whole of it.
 	problems []problem
