@@ -165,7 +165,7 @@ func TestMarkersAreNotChanges(t *testing.T) {
 	s.wantValue(listing, "1:5,2:2")
 	wantText(t, s.script(reverse, log), "Transactions: 3. Skipped: 0.")
 
-	log = s.record("DROP VIEW IF EXISTS job_1; CREATE OR REPLACE VIEW job_1 AS SELECT 1; DELETE FROM t; TRUNCATE /* job_1 */ t")
+	log = s.record("DROP VIEW IF EXISTS job_1; DROP VIEW IF EXISTS job_1; DELETE FROM t; TRUNCATE /* job_1 */ t")
 	wantRefusal(t, s.ours(reverse, "--start-marker=job_1", log), "TRUNCATE")
 }
 

@@ -21,12 +21,6 @@ var harmless = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(leadingComments + "(?:DROP VIEW IF EXISTS [^,]*_pseudo_gtid_[^,]*$|FLUSH\\s|ANALYZE\\s+TABLES?\\s|OPTIMIZE\\s|DROP (?:/\\*!40005 )?TEMPORARY\\s)")
 })
 
-// definesView matches what markers are made of. A real change that happens to
-// hold a marker's text is still a change.
-var definesView = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(leadingComments + "(?:DROP|CREATE(?: OR REPLACE)?(?: ALGORITHM=\\w+ DEFINER=\\S+ SQL SECURITY \\w+)?)\\s+VIEW\\s")
-})
-
 // createsTable matches the one definition that servers log inside a transaction, for CREATE TABLE ... SELECT.
 var createsTable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^CREATE (?:OR REPLACE )?TABLE `) })
 
@@ -38,7 +32,7 @@ func (w *worker) statement(event *sdk.Event) {
 	case control == decode.RollbackToSavepoint:
 		cause := "its transaction rolls back to a savepoint, which undid the rows of some tables and not of others"
 		w.part().void = &problem{obstacle{cause, w.choose(narrow, useDefault)}, event.Log, event.Position}
-	case control == decode.Savepoint, s.Marker && definesView().Match(s.SQL), harmless().Match(s.SQL):
+	case control == decode.Savepoint, s.Marker, harmless().Match(s.SQL):
 	case !event.Transaction.Implicit && !createsTable().Match(s.SQL):
 		w.part().survivesRollback = true
 		way := "Set binlog_format=ROW for future logs. " + w.choose(narrow, useDefault)
