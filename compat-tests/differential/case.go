@@ -152,6 +152,10 @@ const inputPrefix = "input."
 func (c Case) stage(t harness.T, command harness.Command, dir string) harness.Command {
 	t.Helper()
 	command = command.In(dir).WithEnv("TMPDIR=.").With(c.Options...)
+	if c.Version == harness.MariaDB {
+		// Some messages start with the program's name, and MariaDB's tool has ours too.
+		command.Path = filepath.Join(filepath.Dir(command.Path), "mysqlbinlog")
+	}
 	if c.Version == harness.MySQL57 {
 		// Its warning about a newer collation names the directory that it was installed in.
 		command = command.With("--character-sets-dir=/charsets")

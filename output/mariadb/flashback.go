@@ -15,10 +15,10 @@ import (
 type flashback struct {
 	records script.Spool
 	formats []*decode.Format
-	// tableMaps are those of the current statement. They are pushed after its
-	// rows, so that they come back before them.
-	tableMaps []script.Record
-	hasRows   bool
+	// headings are the table maps of the current statement, and in the short form
+	// its annotation. They are pushed after its rows, so that they come back before them.
+	headings []script.Record
+	hasRows  bool
 	// window is the bytes of records that end at the reading position.
 	window  []byte
 	scratch []byte
@@ -28,15 +28,10 @@ type flashback struct {
 const (
 	trailerSize = 24
 	windowSize  = 256 << 10
-	// noteStatement marks an empty record that follows a whole statement.
-	noteStatement = 1 << 31
 )
 
-// push keeps a record, with raw in place of its own bytes unless that is nil.
+// push keeps a record with the bytes raw. One with none follows each whole statement.
 func (f *flashback) push(record *script.Record, raw []byte) error {
-	if raw == nil {
-		raw = record.Raw
-	}
 	if len(f.formats) == 0 || f.formats[len(f.formats)-1] != record.Format {
 		f.formats = append(f.formats, record.Format)
 	}
@@ -80,14 +75,14 @@ func (f *flashback) pop(end int64, record *script.Record) (int64, error) {
 	return end - trailerSize - int64(size), err
 }
 
-func (f *flashback) keepTableMap(record *script.Record) {
-	f.tableMaps = slices.Grow(f.tableMaps, 1)[:len(f.tableMaps)+1]
-	kept := &f.tableMaps[len(f.tableMaps)-1]
-	*kept = script.Record{Event: decode.Event{Raw: append(kept.Raw[:0], record.Raw...), Format: record.Format}, Note: noteSilent}
+func (f *flashback) keepHeading(record *script.Record, note uint64) {
+	f.headings = slices.Grow(f.headings, 1)[:len(f.headings)+1]
+	kept := &f.headings[len(f.headings)-1]
+	*kept = script.Record{Event: decode.Event{Header: record.Header, Raw: append(kept.Raw[:0], record.Raw...), Format: record.Format}, Table: record.Table, Note: note}
 }
 
 // dropStatement leaves its rows in the spool, where no statement claims them.
-func (f *flashback) dropStatement() { f.tableMaps, f.hasRows = f.tableMaps[:0], false }
+func (f *flashback) dropStatement() { f.headings, f.hasRows = f.headings[:0], false }
 
 // keepRows keeps a rows event for later. The first of a statement will be its
 // last. Like the reference, we edit events and leave their checksums stale.
@@ -99,11 +94,12 @@ func (p *Printer) keepRows(record *script.Record, rows *decode.Rows) {
 	if !f.hasRows {
 		flags |= decode.RowsEndStatement
 	}
-	edited.SetRowsFlags(flags)
-	copyChecksum(&edited, record.Raw)
+	if edited.SetRowsFlags(flags); record.Note&noteCompressed == 0 {
+		copyChecksum(&edited, record.Raw)
+	}
 	f.hasRows = true
 	if p.fail(f.push(record, edited.Raw)); rows.Flags&decode.RowsEndStatement != 0 {
-		p.endReversedStatement()
+		p.endReversedStatement(record)
 	}
 }
 
@@ -171,14 +167,12 @@ func (f *flashback) reverseImages(dst []byte, rows *decode.Rows, l *layout) bool
 	return true
 }
 
-func (p *Printer) endReversedStatement() {
+func (p *Printer) endReversedStatement(last *script.Record) {
 	f := &p.flashback
-	if f.hasRows {
-		for i := range slices.Backward(f.tableMaps) {
-			p.fail(f.push(&f.tableMaps[i], nil))
-		}
-		p.fail(f.push(&script.Record{Event: decode.Event{Format: f.formats[len(f.formats)-1]}, Note: noteStatement}, nil))
+	for i := range slices.Backward(f.headings) {
+		p.fail(f.push(&f.headings[i], f.headings[i].Raw))
 	}
+	p.fail(f.push(last, nil))
 	f.dropStatement()
 }
 
@@ -188,6 +182,8 @@ func (p *Printer) printReversed() {
 		record      script.Record
 		tables      decode.TableMaps
 		inStatement bool
+		// position is that of a statement's last event, which labels the hex dumps of all.
+		position uint64
 	)
 	for end := p.flashback.records.Size(); end > 0 && p.err == nil && p.out.Err() == nil; {
 		var err error
@@ -196,7 +192,7 @@ func (p *Printer) printReversed() {
 		case err != nil:
 			p.fail(err)
 		case len(record.Raw) == 0:
-			inStatement = true
+			inStatement, position = true, record.Position
 		case record.Type == decode.TableMapEvent:
 			record.Table, err = tables.Add(&record.Event)
 			p.fail(err)
@@ -205,7 +201,7 @@ func (p *Printer) printReversed() {
 			p.out.PrintUnmarked(&record)
 		case inStatement:
 			rows, _ := record.Rows()
-			record.Table = tables.Get(rows.TableID)
+			record.Table, record.Position = tables.Get(rows.TableID), position
 			if p.printReversedRows(&record, &rows); rows.Flags&decode.RowsEndStatement != 0 {
 				inStatement = false
 				p.printStatement()

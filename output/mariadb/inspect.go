@@ -10,11 +10,18 @@ import (
 // This file walks through rows ahead of the renderers: to count them, and to
 // stop where the reference does.
 
-// silentError ends the run with no message, as the reference does at a row that --verbose cannot print.
-type silentError struct{}
+// silentError ends the run with no further message.
+type silentError string
 
-func (silentError) Error() string   { return "a row cannot be printed" }
+func (e silentError) Error() string { return string(e) }
 func (silentError) Unwrap() []error { return nil }
+
+const (
+	// The reference gives no reason when --verbose cannot print a row.
+	errUnprintable = silentError("a row cannot be printed")
+	// ErrIrreversible is the failure of --flashback, at which the reference exits at once.
+	ErrIrreversible = silentError("a row cannot be reversed")
+)
 
 // skip passes over one row image. ok is false if it is damaged.
 func (m *image) skip(l *layout, data []byte) (rest []byte, ok bool) {
@@ -64,19 +71,19 @@ func countRows(images *[2]image, l *layout, data []byte) (count uint64, sound bo
 }
 
 // countUnprinted counts as the reference does without --verbose. It gives up on
-// an event at its first GEOMETRY value or empty after image.
+// an event at its first GEOMETRY or COMPRESSED value, or an empty after image.
 func countUnprinted(images *[2]image, l *layout, rows *decode.Rows) uint64 {
 	if rows.Operation == decode.Update && images[1].nullBytes == 0 {
 		return 1
 	}
-	count, _ := countRows(images, l.withoutGeometry, rows.Data)
+	count, _ := countRows(images, l.counted, rows.Data)
 	return count
 }
 
 // inspect adds an event's rows to the statement's count, and fails if the run cannot go on.
 func (p *Printer) inspect(record *script.Record, rows decode.Rows) error {
 	o, s := &p.options, &p.statement
-	if record.Table == nil || !o.RowCount && o.Verbose == 0 && !o.Flashback {
+	if record.Table == nil || o.ShortForm && !o.RowCount || !o.RowCount && o.Verbose == 0 && !o.Flashback {
 		return nil
 	}
 	if len(rows.Data) == 0 {
@@ -98,7 +105,7 @@ func (p *Printer) inspect(record *script.Record, rows decode.Rows) error {
 	}
 	count, sound := countRows(&images, l, rows.Data)
 	if !sound || !images[0].printable(l) || !images[1].printable(l) {
-		return silentError{}
+		return errUnprintable
 	}
 	s.rows += count
 	return nil
@@ -115,5 +122,5 @@ func (p *Printer) tryReversing(rows *decode.Rows, l *layout) error {
 	if p.out.Flush() == nil {
 		_, _ = io.WriteString(p.options.Stderr, "\nError row length: 0\n") // There is nowhere to report a failure to.
 	}
-	return silentError{}
+	return ErrIrreversible
 }

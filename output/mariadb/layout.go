@@ -17,8 +17,8 @@ type layout struct {
 	columns []column
 	// unknown is the columns of types that the reference does not know.
 	unknown []int
-	// withoutGeometry has the columns for counting rows, in which GEOMETRY is unknown too.
-	withoutGeometry *layout
+	// counted has the columns for counting rows, where GEOMETRY and COMPRESSED ones are unknown too.
+	counted *layout
 	// metadata is the text of --print-table-metadata, once it has been needed.
 	metadata []byte
 }
@@ -54,10 +54,10 @@ func (r *renderer) layout(table *decode.TableMap) *layout {
 			r.describe(&l.columns[i], i+1)
 		}
 	}
-	l.withoutGeometry = &layout{columns: slices.Clone(l.columns)}
+	l.counted = &layout{columns: slices.Clone(l.columns)}
 	for i := range l.columns {
-		if l.columns[i].Type == decode.TypeGeometry {
-			l.withoutGeometry.columns[i] = column{}
+		if l.columns[i].Type == decode.TypeGeometry || l.columns[i].Compressed() {
+			l.counted.columns[i] = column{}
 		}
 	}
 	r.layouts[table] = l

@@ -13,10 +13,8 @@ import (
 
 // This file is --print-table-metadata.
 
-var (
-	labelEscapes = sync.OnceValue(func() *text.Escapes { return text.NewEscapes("\x00\b\t\n\r'\\", "0btnr'\\", false) })
-	nameEscapes  = sync.OnceValue(func() *text.Escapes { return text.NewEscapes("\x00\b\t\n\r\\", "0btnr\\", false) })
-)
+// escapes serve names too, whose backticks stay single: an oddity of the reference.
+var escapes = sync.OnceValue(func() *text.Escapes { return text.NewEscapes("\x00\b\t\n\r'\\", `0btnr'\`, false) })
 
 // columnLister hands a table map's lists out to its columns as the reference
 // does. It does not know COMPRESSED and JSON columns, and gives what is theirs
@@ -52,7 +50,7 @@ func appendMetadata(dst []byte, record *script.Record) []byte {
 	dst = append(dst, "# Columns("...)
 	for i := range table.Columns {
 		if col := &table.Columns[i]; i < len(table.Metadata.Names) {
-			dst = append(appendEscaped(append(dst, '`'), strings.ReplaceAll(col.Name, "`", "``"), nameEscapes()), "` "...)
+			dst = append(appendEscaped(append(dst, '`'), col.Name), "` "...)
 		}
 		var known bool
 		// No separator follows an unknown type: an oddity of the reference.
@@ -63,10 +61,10 @@ func appendMetadata(dst []byte, record *script.Record) []byte {
 	return appendPrimaryKey(append(dst, ")\n"...), &table.Metadata)
 }
 
-func appendEscaped(dst []byte, name string, escapes *text.Escapes) []byte {
+func appendEscaped(dst []byte, name string) []byte {
 	for _, b := range []byte(name) {
-		if escapes[b] != "" {
-			dst = append(dst, escapes[b]...)
+		if escape := escapes()[b]; escape != "" {
+			dst = append(dst, escape...)
 		} else {
 			dst = append(dst, b)
 		}
@@ -146,7 +144,7 @@ func appendLabels(dst []byte, labels []string) []byte {
 	}
 	separator := "('"
 	for _, label := range labels {
-		dst, separator = append(appendEscaped(append(dst, separator...), label, labelEscapes()), '\''), ",'"
+		dst, separator = append(appendEscaped(append(dst, separator...), label), '\''), ",'"
 	}
 	return append(dst, ')')
 }

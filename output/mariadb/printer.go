@@ -213,7 +213,7 @@ func (p *Printer) printReversible(record *script.Record) {
 	}
 	p.printMark(record)
 	p.flashback.hasRows, p.statement.rows = false, 0
-	p.fail(p.flashback.push(record, nil))
+	p.fail(p.flashback.push(record, record.Raw))
 }
 
 func (p *Printer) printOther(record *script.Record) {

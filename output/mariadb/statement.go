@@ -24,8 +24,10 @@ type statement struct {
 	// comments are those of the rows events so far, which follow all their "# at" lines.
 	comments script.Spool
 	// renderer and queue make those comments, on the printer's own goroutine.
-	renderer *renderer
-	queue    *ordered.Queue
+	renderer      *renderer
+	queue         *ordered.Queue
+	delayed       script.Record
+	renderDelayed ordered.Job
 	// encoded is the size of the held events in base64.
 	encoded int64
 	rows    uint64
@@ -34,6 +36,7 @@ type statement struct {
 
 func (s *statement) init(options *Options) {
 	s.tables, s.renderer, s.queue = make(map[uint64]*decode.TableMap), newRenderer(options), ordered.New(s, 1)
+	s.renderDelayed = func(_ int, out *ordered.Output) error { return s.renderer.Event(out, &s.delayed) }
 }
 
 // Write takes the text of a comment.
@@ -74,12 +77,28 @@ func (p *Printer) requireFormat(record *script.Record) bool {
 	return false
 }
 
+// delaysAnnotations reports whether they wait for the end of their statement.
+func (o *Options) delaysAnnotations() bool { return o.ShortForm && !o.RowCount }
+
+// printAnnotation prints the statement's SQL as if it were part of its first table map.
+func (p *Printer) printAnnotation(tableMap *script.Record) {
+	p.printMark(tableMap)
+	p.annotation.Position = tableMap.Position
+	switch {
+	case !p.options.delaysAnnotations():
+		p.releaseComments(tableMap)
+		p.out.PrintUnmarked(&p.annotation)
+	case p.options.Flashback:
+		p.flashback.keepHeading(&p.annotation, 0)
+	default:
+		p.delayComment(&p.annotation)
+	}
+	p.annotation.Raw = p.annotation.Raw[:0]
+}
+
 func (p *Printer) printTableMap(record *script.Record, stored []byte, origin script.Origin) {
 	if len(p.annotation.Raw) > 0 {
-		p.printMark(record)
-		p.annotation.Position = record.Position
-		p.print(&p.annotation)
-		p.annotation.Raw = p.annotation.Raw[:0]
+		p.printAnnotation(record)
 	}
 	if !p.requireFormat(record) {
 		return
@@ -91,9 +110,11 @@ func (p *Printer) printTableMap(record *script.Record, stored []byte, origin scr
 		record.Raw = p.statement.scratch
 		copyChecksum(&record.Event, stored)
 	}
-	p.releaseComments(record)
+	if !p.options.delaysAnnotations() {
+		p.releaseComments(record)
+	}
 	if p.options.Flashback {
-		p.flashback.keepTableMap(record)
+		p.flashback.keepHeading(record, noteSilent)
 		p.out.PrintUnmarked(record)
 	} else {
 		p.hold(record, origin)
@@ -122,22 +143,21 @@ func (p *Printer) printRows(record *script.Record, stored []byte, origin script.
 		p.hold(record, origin)
 		p.printStatement()
 	default:
-		p.holdWithComment(record, origin)
+		p.printMark(record)
+		p.delayComment(record)
+		record.Note |= noteSilent
+		p.hold(record, origin)
 	}
 	if last {
 		p.endStatement(p.options.RowCount)
 	}
 }
 
-// holdWithComment holds a rows event whose comment must wait too.
-func (p *Printer) holdWithComment(record *script.Record, origin script.Origin) {
+// delayComment adds an event's comment to those that wait.
+func (p *Printer) delayComment(record *script.Record) {
 	s := &p.statement
-	p.fail(s.queue.Submit(0, func(_ int, out *ordered.Output) error {
-		s.renderer.rowsComment(out, record)
-		return nil
-	}))
-	record.Note |= noteSilent
-	p.hold(record, origin)
+	s.delayed = *record
+	p.fail(s.queue.Submit(0, s.renderDelayed))
 }
 
 // excludeRows takes an event of another table. The reference gets two things
@@ -151,8 +171,8 @@ func (p *Printer) excludeRows(record script.Record, stored []byte) {
 		}
 		return
 	}
-	for i := range p.flashback.tableMaps {
-		p.hold(&p.flashback.tableMaps[i], script.Origin{})
+	for i := range p.flashback.headings {
+		p.hold(&p.flashback.headings[i], script.Origin{})
 	}
 	p.flashback.dropStatement()
 	if p.releaseComments(&script.Record{}); p.statement.encoded > 0 {

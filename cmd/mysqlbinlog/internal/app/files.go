@@ -25,11 +25,12 @@ func (r *run) readFiles() error {
 	}
 	start := r.cfg.Selection.StartPosition
 	for i, name := range r.cfg.Logs {
+		r.atLastLog = i == len(r.cfg.Logs)-1
 		log, err := source.Open(name, settings, &r.intake)
 		if r.openFailed = err != nil; r.openFailed {
 			return r.locate(err, name, nil)
 		}
-		err = r.readFile(log, name, start, i == len(r.cfg.Logs)-1)
+		err = r.readFile(log, name, start, r.atLastLog)
 		if log.Close(); err != nil {
 			return r.locate(err, name, log)
 		}

@@ -18,7 +18,7 @@ func (r *run) withMariaDBChecks(next flow.Sink) flow.Sink {
 	if r.cfg.Compat != dialect.MariaDB || r.cfg.Plugin.Format != "" && !r.cfg.CompatChosen {
 		return next
 	}
-	return filter.NewMariaAudit(next, r.judge, r.cfg, r.report.Warn)
+	return filter.NewMariaAudit(next, r.judge, r.cfg, func() bool { return r.atLastLog }, r.report.Warn)
 }
 
 // auditCopy ends a --raw run. The reference sees none of its events, and so
@@ -29,7 +29,7 @@ func (r *run) auditCopy(err error) error {
 	}
 	r.report.Error(err)
 	judge := filter.NewMariaSelector(&r.cfg.Selection, &r.cfg.MariaDB)
-	auditErr := filter.NewMariaAudit(flow.Discard{}, judge, r.cfg, r.report.Warn).Close(flow.Ending{Err: err})
+	auditErr := filter.NewMariaAudit(flow.Discard{}, judge, r.cfg, func() bool { return r.atLastLog }, r.report.Warn).Close(flow.Ending{Err: err})
 	if err != nil {
 		return errReported
 	}

@@ -13,7 +13,8 @@ import (
 func (r *run) eachRemoteLog(read func(name string, start uint64, last bool) error) error {
 	start := r.cfg.Selection.StartPosition
 	for i, name := range r.cfg.Logs {
-		if err := read(name, start, i == len(r.cfg.Logs)-1); err != nil {
+		r.atLastLog = i == len(r.cfg.Logs)-1
+		if err := read(name, start, r.atLastLog); err != nil {
 			return err
 		}
 		start = remote.FirstPosition

@@ -29,8 +29,9 @@ type run struct {
 	payloads         source.Payloads
 	judge            filter.Judge
 	sink             flow.Sink
-	openFailed       bool
-	beginFailed      bool
+	// atLastLog is set from the attempt to open it on, and openFailed if that or an earlier one failed.
+	atLastLog, openFailed bool
+	beginFailed           bool
 	// plugin is nil without --format.
 	plugin *pluginSink
 	// log is the file being read, or nil.

@@ -15,10 +15,12 @@ import (
 
 // MariaSelector is the Judge of mariadb-binlog.
 type MariaSelector struct {
-	selection    *options.Selection
-	table        *string
-	gtids        mariaGTIDs
-	servers      idRule
+	selection *options.Selection
+	table     *string
+	gtids     mariaGTIDs
+	servers   idRule
+	// byGroup leaves out all from an unwanted GTID to the next. Server ids alone go by each event.
+	byGroup      bool
 	stopPosition uint64
 	seen         uint64
 	started      bool
@@ -31,16 +33,15 @@ type MariaSelector struct {
 // NewMariaSelector returns the Judge for these options.
 func NewMariaSelector(selection *options.Selection, own *options.MariaDB) *MariaSelector {
 	s := &MariaSelector{selection: selection, table: own.Table, gtids: newMariaGTIDs(own), servers: newIDRule(own.DoServerIDs, own.IgnoreServerIDs)}
+	s.byGroup = own.GTIDsGiven || len(s.gtids.domains.ids) > 0
 	if selection.ServerID != 0 {
 		s.servers = idRule{ids: []uint32{selection.ServerID}, only: true}
 	}
 	return s
 }
 
-// FiltersGTIDs reports whether any option selects transactions by their GTID.
-func (s *MariaSelector) FiltersGTIDs() bool {
-	return len(s.servers.ids)+len(s.gtids.domains.ids)+len(s.gtids.windows) > 0
-}
+// FiltersGTIDs reports whether any option selects transactions by a part of their GTID.
+func (s *MariaSelector) FiltersGTIDs() bool { return s.byGroup || len(s.servers.ids) > 0 }
 
 // BeginLog implements Judge.
 func (s *MariaSelector) BeginLog(last bool) {
@@ -57,7 +58,7 @@ func (s *MariaSelector) Judge(item *flow.Item) flow.Verdict {
 			return flow.AfterRange
 		}
 		g, _ := item.MariaGTID()
-		s.inOtherGTID = s.gtids.excludes(g.ID)
+		s.inOtherGTID = s.byGroup && (s.gtids.excludes(g.ID) || s.servers.excludes(g.ID.ServerID))
 		s.inXA = g.Flags&(decode.MariaPreparedXA|decode.MariaCompletedXA) != 0
 	}
 	if s.inOtherGTID {

@@ -10,24 +10,29 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
+	"github.com/mysqlbinlog/mysqlbinlog/output/mariadb"
 )
 
 // MariaAudit is a stage that checks, as mariadb-binlog does, that the logs hold
 // the GTIDs that were asked for, and hold them in order.
 type MariaAudit struct {
 	flow.Sink
-	cfg      *options.Config
-	selector *MariaSelector
+	cfg *options.Config
+	// atLastLog says whether the run came as far as the log that the stop position is in.
+	atLastLog func() bool
+	selector  *MariaSelector
 	// end and time are those of the latest event.
 	end    uint64
 	time   int64
 	strict bool
 	// talkative is -vvv, which warns of what is otherwise fatal or passed over.
-	talkative  bool
-	warn       func(message string)
-	stops      []decode.MariaID
-	hasStart   bool
-	seenList   bool
+	talkative bool
+	warn      func(message string)
+	stops     []decode.MariaID
+	hasStart  bool
+	sawEvent  bool
+	// underWay says that it is too late for a list of GTIDs to tell where the logs begin.
+	underWay   bool
 	ended      bool
 	domains    []*auditedDomain
 	byDomainID map[uint32]*auditedDomain
@@ -40,10 +45,11 @@ type auditedDomain struct {
 }
 
 // NewMariaAudit puts the audit in front of next. judge is a *MariaSelector.
-func NewMariaAudit(next flow.Sink, judge Judge, cfg *options.Config, warn func(string)) *MariaAudit {
+func NewMariaAudit(next flow.Sink, judge Judge, cfg *options.Config, atLastLog func() bool, warn func(string)) *MariaAudit {
 	selector, _ := judge.(*MariaSelector)
 	a := &MariaAudit{
-		Sink: next, cfg: cfg, selector: selector, strict: cfg.MariaDB.GTIDStrictMode, talkative: cfg.Text.Verbose >= 3, warn: warn,
+		Sink: next, cfg: cfg, atLastLog: atLastLog, selector: selector, time: math.MaxInt64,
+		strict: cfg.MariaDB.GTIDStrictMode, talkative: cfg.Text.Verbose >= 3, warn: warn,
 		stops: ParseMariaIDs(cfg.MariaDB.StopGTIDs), hasStart: len(parseMariaStarts(&cfg.MariaDB)) > 0,
 		byDomainID: make(map[uint32]*auditedDomain),
 	}
@@ -65,17 +71,18 @@ func (a *MariaAudit) domain(id uint32) *auditedDomain {
 // Event implements flow.Sink.
 func (a *MariaAudit) Event(item *flow.Item) error {
 	var err error
-	a.end, a.time = item.Position+item.End-item.Start, int64(item.Timestamp)
 	switch {
 	case a.selector.pastGTIDs || a.ended || item.Unparsed():
 	case item.Type == decode.MariaGTIDListEvent && item.Timestamp != 0:
 		list, _ := item.MariaGTIDList()
 		err = a.checkList(list)
-	case item.Type == decode.MariaGTIDEvent:
-		if a.seenList = true; item.Verdict != flow.OtherGTID {
-			g, _ := item.MariaGTID()
-			err = a.record(g.ID)
-		}
+	case item.Type == decode.MariaGTIDEvent && item.Verdict != flow.OtherGTID:
+		g, _ := item.MariaGTID()
+		err = a.record(g.ID)
+	}
+	madeUp := item.Type == decode.RotateEvent && item.Timestamp == 0
+	if a.sawEvent = true; !madeUp && (item.Type != decode.FormatEvent || item.Verdict != flow.Selected) {
+		a.end, a.time = item.Position+item.End-item.Start, int64(item.Timestamp)
 	}
 	if err != nil {
 		return err
@@ -83,13 +90,19 @@ func (a *MariaAudit) Event(item *flow.Item) error {
 	return a.Sink.Event(item)
 }
 
+// EndLog implements flow.Sink.
+func (a *MariaAudit) EndLog() error {
+	a.underWay = a.sawEvent
+	return a.Sink.EndLog()
+}
+
 func (a *MariaAudit) checkList(list []decode.MariaID) error {
-	if !a.seenList && len(list) > 0 {
+	if !a.underWay && len(list) > 0 {
 		if err := a.checkFirstList(list); err != nil {
 			return err
 		}
 	}
-	a.seenList = true
+	a.underWay = true
 	for _, id := range list {
 		switch d := a.byDomainID[id.Domain]; {
 		case !a.talkative:
@@ -109,8 +122,8 @@ func (a *MariaAudit) checkFirstList(list []decode.MariaID) error {
 	var faults []error
 	if len(a.domains) == 0 {
 		for _, id := range list {
-			if a.byDomainID[id.Domain] == nil {
-				a.domain(id.Domain).start = id
+			if d := a.domain(id.Domain); d.start.Sequence < id.Sequence {
+				d.start = id
 			}
 		}
 	}
@@ -176,7 +189,10 @@ func (a *MariaAudit) report() error {
 // Close implements flow.Sink.
 func (a *MariaAudit) Close(ending flow.Ending) error {
 	err := a.Sink.Close(ending)
-	if a.warnOfStops(); err != nil || ending.Err != nil || a.ended {
+	if !errors.Is(ending.Err, mariadb.ErrIrreversible) {
+		a.warnOfStops()
+	}
+	if err != nil || ending.Err != nil || a.ended {
 		return err
 	}
 	return a.report()
@@ -185,10 +201,10 @@ func (a *MariaAudit) Close(ending flow.Ending) error {
 func (a *MariaAudit) warnOfStops() {
 	const missed = "Did not reach stop %s before end of input"
 	selection := &a.cfg.Selection
-	if selection.StopTime != math.MaxInt64 && selection.StopTime > a.time && !a.cfg.Remote.Raw {
+	if selection.StopTime != math.MaxInt64 && selection.StopTime > a.time {
 		a.warn(fmt.Sprintf(missed, "datetime '"+a.cfg.MariaDB.StopDatetime+"'"))
 	}
-	if selection.StopPosition != math.MaxUint64 && selection.StopPosition > a.end {
+	if a.atLastLog() && selection.StopPosition != math.MaxUint64 && selection.StopPosition > a.end {
 		a.warn(fmt.Sprintf(missed, fmt.Sprint("position ", selection.StopPosition)))
 	}
 	for _, w := range inHashOrder(a.selector.gtids.windows, func(w window) uint32 { return w.domain }) {

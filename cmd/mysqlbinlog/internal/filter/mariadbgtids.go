@@ -86,13 +86,13 @@ func (g *mariaGTIDs) excludes(id decode.MariaID) bool {
 }
 
 func (w *window) admits(sequence uint64) bool {
-	afterStart := w.start == nil || sequence > w.start.Sequence
-	beyondStop := w.stop != nil && sequence > w.stop.Sequence
+	beyondStop, atStart := w.stop != nil && sequence > w.stop.Sequence, false
 	if !w.open {
-		if w.open = !beyondStop && (afterStart || sequence == w.start.Sequence); !w.open {
+		if w.open = !beyondStop && (w.start == nil || sequence >= w.start.Sequence); !w.open {
 			return false
 		}
+		atStart = w.start != nil && sequence == w.start.Sequence
 	}
 	w.passed = w.stop != nil && sequence >= w.stop.Sequence
-	return afterStart && !beyondStop
+	return !atStart && !beyondStop
 }

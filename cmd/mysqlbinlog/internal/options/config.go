@@ -170,7 +170,9 @@ type Plugin struct {
 // MariaDB holds the options that only mariadb-binlog has.
 type MariaDB struct {
 	// StartGTIDs and StopGTIDs are the positions given as GTID lists.
-	StartGTIDs, StopGTIDs        string
+	StartGTIDs, StopGTIDs string
+	// GTIDsGiven says that there was such a list, even if a later position undid it.
+	GTIDsGiven                   bool
 	DoDomainIDs, IgnoreDomainIDs *string
 	DoServerIDs, IgnoreServerIDs *string
 	// Table is -T; nil when not given.

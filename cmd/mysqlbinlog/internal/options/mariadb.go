@@ -193,7 +193,8 @@ func (p *parser) mariadbPosition(end, text string, position **uint64, gtids *[]m
 		for _, digit := range []byte(number) {
 			n = n*10 + uint64(digit-'0')
 		}
-		*position = &n
+		// A number undoes earlier GTIDs, while GTIDs leave an earlier number in force.
+		*position, *gtids = &n, nil
 		return nil
 	}
 	seen := map[uint64]mariadbGTID{}
@@ -204,7 +205,7 @@ func (p *parser) mariadbPosition(end, text string, position **uint64, gtids *[]m
 		}
 		seen[g.domain] = g
 	}
-	*gtids = list
+	*gtids, p.cfg.MariaDB.GTIDsGiven = list, true
 	return nil
 }
 

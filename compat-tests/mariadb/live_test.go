@@ -1,0 +1,149 @@
+package mariadb
+
+import (
+	"bytes"
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/differential"
+	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
+	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/randomsql"
+)
+
+func eachSeed(t *testing.T, seeds int, test func(*testing.T, *harness.Server, uint64)) {
+	for n := range harness.Scale(seeds) {
+		seed := harness.Seed()*100000 + uint64(n)
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			test(t, harness.Shared(t, harness.MariaDB, "--binlog-row-event-max-size=1024", "--log-bin-compress-min-len=64"), seed)
+		})
+	}
+}
+
+// logRandomly empties the server's logs and chooses how the next sessions write to them.
+func logRandomly(t *testing.T, s *harness.Server, seed uint64, formats, images []string) {
+	t.Helper()
+	random := rand.New(rand.NewPCG(seed, 2))
+	var script string
+	set := func(variable string, values ...string) {
+		script += fmt.Sprintf("SET GLOBAL %s = %s;\n", variable, values[random.IntN(len(values))])
+	}
+	set("binlog_format", formats...)
+	set("binlog_row_image", images...)
+	set("binlog_checksum", "CRC32", "CRC32", "NONE")
+	set("binlog_annotate_row_events", "ON", "ON", "OFF")
+	set("binlog_row_metadata", "NO_LOG", "MINIMAL", "FULL")
+	set("log_bin_compress", "OFF", "OFF", "ON")
+	s.Exec(t, script)
+	s.ResetLogs(t)
+}
+
+func origin(domain, server int) string {
+	return fmt.Sprintf("SET gtid_domain_id = %d, server_id = %d;\n", domain, server)
+}
+
+// writeLogs fills the databases one and two, and returns the closed logs that hold it all.
+func writeLogs(t *testing.T, s *harness.Server, g *randomsql.Generator) []string {
+	t.Helper()
+	g.Clock = 1919289600
+	one, two := g.Schema("one", 3), g.Schema("two", 2)
+	s.Exec(t, one.Create()+two.Create()+g.Fill(one, 5)+g.Fill(two, 5))
+	s.Rotate(t)
+	s.Exec(t, g.Changes(one, 5)+origin(1, 5)+g.Changes(two, 5)+origin(0, 5)+g.Changes(one, 3))
+	s.Rotate(t)
+	s.Exec(t, origin(2, 6)+g.Changes(two, 3)+origin(1, 6)+g.Changes(one, 5))
+	s.Rotate(t)
+	return s.Logs(t)[:3]
+}
+
+var anyImage = []string{"FULL", "FULL", "MINIMAL", "NOBLOB"}
+
+func TestRandomLogs(t *testing.T) {
+	tally := newTally(t)
+	eachSeed(t, 5, func(t *testing.T, s *harness.Server, seed uint64) {
+		logRandomly(t, s, seed, []string{"ROW", "ROW", "ROW", "MIXED", "STATEMENT"}, anyImage)
+		logs := writeLogs(t, s, randomsql.New(seed, s.Version))
+		tally.Compare(t, newCase(logs, "-vv", "--print-table-metadata"))
+		cases := differential.NewGenerator(t, seed, logs...)
+		for range 20 {
+			tally.Compare(t, cases.Case(harness.MariaDB))
+		}
+	})
+}
+
+func TestRandomOptions(t *testing.T) {
+	tally := newTally(t)
+	cases := differential.NewGenerator(t, harness.Seed(), fixtures(t)...)
+	for range harness.Scale(50) {
+		tally.Compare(t, cases.Case(harness.MariaDB))
+	}
+}
+
+func dump(t *testing.T, s *harness.Server) []byte {
+	return append(randomsql.Dump(t, s, "one"), randomsql.Dump(t, s, "two")...)
+}
+
+func TestReplayRebuildsTheTables(t *testing.T) {
+	eachSeed(t, 2, func(t *testing.T, s *harness.Server, seed uint64) {
+		logRandomly(t, s, seed, []string{"ROW"}, anyImage)
+		g := randomsql.New(seed, s.Version)
+		// Like the reference, we let a line break in a table's name end the comment that shows it.
+		g.Without = randomsql.OddNames
+		script := harness.Ours(t, writeLogs(t, s, g)...).Output(t)
+		want := dump(t, s)
+
+		s.Exec(t, "DROP DATABASE one; DROP DATABASE two")
+		s.ResetLogs(t)
+		s.Client(t).WithStdin(script).Output(t)
+		if diff := harness.DiffBytes("tables", want, dump(t, s)); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func TestFlashbackRestoresTheTables(t *testing.T) {
+	eachSeed(t, 2, func(t *testing.T, s *harness.Server, seed uint64) {
+		logRandomly(t, s, seed, []string{"ROW"}, []string{"FULL"})
+		g := randomsql.New(seed, s.Version)
+		g.Without = randomsql.OddNames
+		one, two := g.Schema("one", 3), g.Schema("two", 2)
+		s.Exec(t, one.Create()+two.Create()+g.Fill(one, 5)+g.Fill(two, 5))
+		want := dump(t, s)
+		logs := []string{s.Record(t, g.Changes(one, 10)+g.Changes(two, 10)), s.Record(t, g.Changes(one, 10))}
+		if bytes.Equal(want, dump(t, s)) {
+			t.Fatal("there is nothing to undo")
+		}
+
+		s.Client(t).WithStdin(harness.Ours(t, "--compat=mariadb", "--flashback").With(logs...).Output(t)).Output(t)
+		if diff := harness.DiffBytes("tables", want, dump(t, s)); diff != "" {
+			t.Error(diff)
+		}
+	})
+}
+
+func compareLogs(t *testing.T, paths []string, random int) {
+	tally := newTally(t)
+	for i, path := range paths {
+		tally.Compare(t, newCase([]string{path}, "-vv"))
+		if len(differential.Events(differential.Input{Path: path}.Bytes(t))) == 0 {
+			continue
+		}
+		cases := differential.NewGenerator(t, harness.Seed()<<16+uint64(i), path)
+		for range harness.Scale(random) {
+			tally.Compare(t, cases.Case(harness.MariaDB))
+		}
+	}
+}
+
+// The public logs come from releases as old as 5.5.
+func TestPublicLogs(t *testing.T) {
+	paths := slices.DeleteFunc(glob(t, filepath.Join(harness.Corpus(t, "public-binlogs"), "*", "*")), func(path string) bool {
+		log := differential.Input{Path: path}.Bytes(t)
+		return !bytes.Contains(log[:min(len(log), 100)], []byte("MariaDB"))
+	})
+	compareLogs(t, paths, 3)
+}
+
+func TestLogsOfMySQL(t *testing.T) { compareLogs(t, glob(t, harness.Testdata(t, "*.binlog")), 1) }
