@@ -2,6 +2,7 @@ package harness
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"net"
 	"os"
@@ -26,6 +27,8 @@ type Server struct {
 	// Flags follow the harness's own, and so override them. A change takes
 	// effect at the next Restart.
 	Flags []string
+	// Program, when set, is a copy of the release's server to run in its place.
+	Program string
 
 	dir     string
 	id      int32
@@ -178,7 +181,7 @@ func (s *Server) launch(t T) {
 		_ = os.Remove(stale)
 	}
 	program := Tool(t, s.Version, "mysqld")
-	cmd := exec.Command(program, s.arguments(filepath.Join(program, "..", ".."))...)
+	cmd := exec.Command(cmp.Or(s.Program, program), s.arguments(filepath.Join(program, "..", ".."))...)
 	cmd.Env = []string{"TZ=UTC"}
 	cmd.SysProcAttr = dieWithParent()
 	started, exited := make(chan error), make(chan struct{})

@@ -14,9 +14,10 @@ type Options struct {
 	Size uint64
 	// RowsQueries says that Rows_query events are printed into BINLOG statements.
 	RowsQueries bool
-	// DropsAtLogEnd says that the format forgets a statement that a log ends within.
-	DropsAtLogEnd bool
-	Warn          func(message string)
+	// MariaDB's format forgets a statement that a log ends within, and does not
+	// close one whose last event is for another database.
+	MariaDB bool
+	Warn    func(message string)
 }
 
 // Stage ends a statement before it would grow too large, and goes on with a
@@ -92,8 +93,9 @@ func (s *Stage) Event(item *flow.Item) error {
 	switch {
 	case cost > 0 && item.Type.IsRows():
 		return s.addRows(item, cost)
-	case item.Type.IsRows() && item.Verdict == flow.OtherDatabase && item.Rows.Flags&decode.RowsEndStatement != 0,
-		item.StartsServerLog():
+	case item.Type.IsRows() && item.Verdict == flow.OtherDatabase && item.Rows.Flags&decode.RowsEndStatement != 0:
+		return s.endElsewhere(item)
+	case item.StartsServerLog():
 		err := s.releaseAndPass(item)
 		s.endStatement()
 		return err
@@ -102,13 +104,28 @@ func (s *Stage) Event(item *flow.Item) error {
 	}
 	if cost > 0 && item.Type == decode.TableMapEvent {
 		if s.mapsSize += cost; !s.fits(s.mapsSize) {
-			return s.refuse(item, "The table maps of the statement", s.mapsSize, "")
+			return s.refuse(item, "The statement", s.mapsSize, ", because each part needs all its table maps")
 		}
 		if s.maps.Hold(item); s.mapsDue {
 			return nil
 		}
 	}
 	return s.wait(item, cost)
+}
+
+// endElsewhere ends a statement whose last event is for another database.
+func (s *Stage) endElsewhere(item *flow.Item) (err error) {
+	switch {
+	case s.hasRows && (s.partial || s.options.MariaDB):
+		err = s.endPart()
+	case s.options.MariaDB:
+		s.drop(decode.TableMapEvent)
+	}
+	if err == nil {
+		err = s.releaseAndPass(item)
+	}
+	s.endStatement()
+	return err
 }
 
 func (s *Stage) wait(item *flow.Item, cost uint64) error {
@@ -150,11 +167,13 @@ func (s *Stage) release() error {
 	if s.waiting.Len() == 0 {
 		return nil
 	}
-	if !s.fits(s.used) && s.hasRows {
-		return s.endPart()
-	}
-	if !s.fits(s.used) && !s.dropText() {
-		return s.refuse(&s.waiting.Items()[0], "The events that open the statement", s.used, "")
+	if !s.fits(s.used) {
+		if s.hasRows {
+			return s.endPart()
+		}
+		if s.dropText(); !s.fits(s.used) {
+			return s.refuse(&s.waiting.Items()[0], "The statement", s.used, "")
+		}
 	}
 	s.hasRows, s.waitingSize = false, 0
 	return s.waiting.Release(s.Sink)
@@ -217,13 +236,19 @@ func (s *Stage) endStatement() {
 	s.used, s.mapsSize, s.mapsDue, s.partial = 0, 0, false, false
 }
 
-// dropText leaves out a waiting Rows_query event, which only informs, and reports whether there was one.
-func (s *Stage) dropText() (dropped bool) {
+// dropText leaves out a waiting Rows_query event, which only informs.
+func (s *Stage) dropText() {
+	if s.drop(decode.RowsQueryEvent) {
+		s.warnOfText()
+	}
+}
+
+// drop leaves out the waiting events of a type, and reports whether there were any.
+func (s *Stage) drop(kind decode.EventType) (dropped bool) {
 	for i := range s.waiting.Items() {
-		if item := &s.waiting.Items()[i]; item.Type == decode.RowsQueryEvent && s.cost(item) > 0 {
+		if item := &s.waiting.Items()[i]; item.Type == kind && s.cost(item) > 0 {
 			s.used -= s.cost(item)
 			item.Verdict, dropped = flow.Filtered, true
-			s.warnOfText()
 		}
 	}
 	return dropped
@@ -255,7 +280,7 @@ func (s *Stage) EndPayload() error {
 func (s *Stage) EndLog() (err error) {
 	s.waiting.Detach()
 	s.maps.Detach()
-	if s.options.DropsAtLogEnd {
+	if s.options.MariaDB {
 		err = s.release()
 		s.endStatement()
 	}

@@ -1,0 +1,2 @@
+// Package archives tests compressed and encrypted logs, and --max-statement-size.
+package archives
