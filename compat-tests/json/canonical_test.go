@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -87,8 +88,11 @@ func (c column) fromServer(t *testing.T, cell string) string {
 
 func canonicalDocument(t *testing.T, text []byte) string {
 	t.Helper()
-	return string(must(json.Marshal(parse[any](t, text)))(t))
+	return wholeDouble.ReplaceAllString(string(must(json.Marshal(parse[any](t, text)))(t)), "$1")
 }
+
+// MySQL 5.7 shows the double 1.0 as 1.
+var wholeDouble = regexp.MustCompile(`\.0([],}]|$)`)
 
 func canonicalFloat(t *testing.T, text string, size int) string {
 	t.Helper()

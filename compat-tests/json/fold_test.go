@@ -58,6 +58,9 @@ func TestFoldingTheRecordsGivesTheServersRows(t *testing.T) {
 
 func foldRandomChanges(t *testing.T, s *harness.Server, w way, seed uint64) {
 	g := randomsql.New(seed, s.Version)
+	if w.minimal && s.Version == harness.MariaDB {
+		g.Without = randomsql.Generated // its minimal images leave them out
+	}
 	schema := g.Schema("folded", 6)
 	script, args := schema.Create(), []string(nil)
 	if w.fromServer {
@@ -187,7 +190,7 @@ func applyChanges(t *testing.T, text string, list json.RawMessage) string {
 	}](t, list).Changes {
 		document = edit(document, pathLeg.FindAllString(c.Path, -1), c.Op, c.Value)
 	}
-	return string(must(json.Marshal(document))(t))
+	return canonicalDocument(t, must(json.Marshal(document))(t))
 }
 
 func edit(document any, legs []string, op string, value any) any {

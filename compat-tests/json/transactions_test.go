@@ -11,7 +11,8 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
 )
 
-// A statement that also changes a MyISAM table makes a server log the rows that a savepoint undoes.
+// A statement that also changes a MyISAM table makes MariaDB log the rows that a
+// savepoint undoes. MySQL leaves them out of a log of rows.
 const outcomes = `CREATE DATABASE outcomes; USE outcomes;
 	CREATE TABLE t (id INT PRIMARY KEY, n INT); CREATE TABLE plain (id INT) ENGINE = MyISAM; INSERT INTO plain VALUES (0);
 	XA START 'kept'; INSERT INTO t VALUES (1, 0); XA END 'kept'; XA PREPARE 'kept'; XA COMMIT 'kept';
@@ -29,7 +30,11 @@ func TestOnlyWhatCommittedIsFolded(t *testing.T) {
 			log := s.Record(t, outcomes)
 			checkFolds(t, s, "outcomes", false, log)
 			output := format(t, "native", log).Output(t)
-			for _, part := range []string{`"xa_prepare"`, `"xa_commit"`, `{"op":"xa_rollback","xa":"X'6c6f7374',X'',1"`, "\"savepoint\",\"name\":\"Ha`lf\"", `"rollback_to_savepoint"`} {
+			parts := []string{`"xa_prepare"`, `"xa_commit"`, `{"op":"xa_rollback","xa":"X'6c6f7374',X'',1"`, "\"savepoint\",\"name\":\"Ha`lf\""}
+			if v == harness.MariaDB {
+				parts = append(parts, `"rollback_to_savepoint"`)
+			}
+			for _, part := range parts {
 				if !bytes.Contains(output, []byte(part)) {
 					t.Errorf("no %s in\n%s", part, output)
 				}
@@ -92,7 +97,7 @@ func TestStatementsAreRecordsWithWhatTheyRead(t *testing.T) {
 
 // The messages of each transaction outgrow memory, so they wait in a file.
 func TestLargeTransactionsAreHeldUntilTheyCommit(t *testing.T) {
-	s := server(t, harness.MySQL80)
+	s := server(t, harness.MariaDB)
 	fill := func(first int) string {
 		return fmt.Sprintf("INSERT INTO t SELECT %d + a.n * 10 + b.n, REPEAT(CHAR(1), 9000) FROM ten a, ten b;", first)
 	}

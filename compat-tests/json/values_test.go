@@ -93,8 +93,8 @@ var mySQLCases = []valueCase{
 	documentCase("nested", `'{"a": {"名": "订单", "n": null}, "b": []}'`, `{"a": {"n": null, "名": "订单"}, "b": []}`),
 	documentCase("decimal and double", "JSON_OBJECT('d', 1.50, 'f', 1e0)", `{"d": 1.50, "f": 1.0}`),
 	documentCase("opaque decimal", "JSON_ARRAY(105.0000000000)", `[105.0000000000]`),
-	documentCase("bytes", "CAST(UNHEX('cafe') AS JSON)", `"base64:type15:yv4="`),
-	documentCase("long bytes", "CAST(UNHEX(REPEAT('00', 60)) AS JSON)", `"base64:type15:`+strings.Repeat("A", 76)+`\nAAAA"`),
+	documentCase("bytes", "CAST(x'cafe' AS JSON)", `"base64:type15:yv4="`),
+	documentCase("long bytes", "CAST(x'"+strings.Repeat("00", 60)+"' AS JSON)", `"base64:type15:`+strings.Repeat("A", 76)+`\nAAAA"`),
 	documentCase("datetime", "JSON_ARRAY(TIMESTAMP '2020-01-02 03:04:05')", `["2020-01-02 03:04:05.000000"]`),
 	{"null document", "JSON", "'null'", nullDocument, `"null"`, "", `"null"`},
 }
@@ -143,7 +143,11 @@ func checkValues(t *testing.T, s *harness.Server, cases []valueCase) {
 		}
 		for i, c := range cases {
 			inserted, deleted := string(changes[2*i].after["v"]), string(changes[2*i+1].before["v"])
-			if want := c.want(style); inserted != want || deleted != want {
+			want := c.want(style)
+			if s.Version == harness.MySQL57 { // it takes a hexadecimal literal for a BIT
+				want = strings.Replace(want, "base64:type15", "base64:type16", 1)
+			}
+			if inserted != want || deleted != want {
 				t.Errorf("%s, %s: inserted %s and deleted %s, want %s", style, c.name, inserted, deleted, want)
 			}
 		}
