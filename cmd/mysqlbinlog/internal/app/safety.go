@@ -32,7 +32,7 @@ func (r *run) withChecks(next flow.Sink) flow.Sink {
 	r.intake.VerifyChecksum = true
 	r.seesAll = r.seesAll || r.cfg.Check || r.searchOnly
 	settings := check.Settings{
-		Config: r.cfg, Include: r.include, Exclude: r.exclude,
+		Config: r.cfg, Include: r.include, Exclude: r.exclude, FromTop: r.seesAll,
 		LookAhead: !r.safety.checkedAhead && !r.cfg.Remote.StopNever, NextWantsMore: r.wantsMore,
 	}
 	if r.cfg.Remote.Mode == options.DumpNone {
@@ -119,7 +119,7 @@ func (r *run) locate(err error, name string, log *source.Log) error {
 		return errors.Join(err, check.Fail(name, 0, "the log cannot be read"))
 	}
 	if fault := log.Fault; fault != nil && !log.Excused {
-		return errors.Join(fault.Err, check.Fail(name, log.FaultAt, describeFault(fault, log.FaultAt == r.cfg.Selection.StartPosition)))
+		return errors.Join(fault.Err, check.Fail(name, log.FaultAt, describeFault(fault, log.FaultAt == r.cfg.Selection.StartPosition && log.FaultAt > uint64(len(decode.Magic)))))
 	}
 	if r.safety.input == nil {
 		return err

@@ -230,7 +230,7 @@ func (b *bounds) checkTail(log *logFile, tail *Tail) error {
 		return place{log.name, tail.DamageAt}.failf("%s", tail.Damage)
 	case b.settings.Tail != nil && tail.Size <= uint64(len(decode.Magic)):
 		return place{log.name, tail.Size}.failf("the log is cut short before its first event")
-	case b.first && log.name == b.start.log && b.start.offset > tail.Size && b.settings.Tail != nil:
+	case b.first && log.name == b.start.log && b.start.offset > tail.Size && (b.settings.Tail != nil || b.settings.FromTop):
 		return b.start.failf("--start-position lies past the end of the log, which is at %d", tail.Size)
 	}
 	return nil

@@ -20,6 +20,8 @@ type Settings struct {
 	Include, Exclude *gtid.Set
 	// LookAhead reads on after --stop-datetime, for transactions that it should have kept.
 	LookAhead bool
+	// FromTop says that a server is asked for the events before the start position too.
+	FromTop bool
 	// NextWantsMore is nil, or says whether a later stage needs events from after the range.
 	NextWantsMore func() bool
 	// Tail describes the end of the file that is being read. It is nil for a server's logs.
