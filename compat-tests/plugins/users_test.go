@@ -166,6 +166,14 @@ func TestOptions(t *testing.T) {
 	}
 }
 
+func TestOptionsThatWouldBeLostAreRefused(t *testing.T) {
+	for option, want := range map[string]string{"-D": "sql_log_bin=0", "-i": "--idempotent"} {
+		result := doing(t, "trace", option, sample(t, "changes.binlog")).Run(t)
+		fails(t, result, want)
+		equal(t, "stdout", result.Stdout, "")
+	}
+}
+
 func TestFinding(t *testing.T) {
 	beside, listed, onPath, working := t.TempDir(), t.TempDir(), t.TempDir(), t.TempDir()
 	for folder, names := range map[string]string{beside: "a", listed: "a b", onPath: "a b c json", working: "a b c here"} {

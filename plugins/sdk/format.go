@@ -43,9 +43,9 @@ type Session struct {
 // Handler turns events into output. An error from either method ends the run
 // with that message and status 1; what that call left in the Output is dropped.
 //
-// A plugin may be killed at any moment, so it should unlink temporary files as
-// soon as it has opened them. A Handler that is an io.Closer is closed when a
-// run ends in any other way.
+// A plugin may be killed at any moment, so it should make temporary files with
+// CreateTemp. A Handler that is an io.Closer is closed when a run ends in any
+// other way.
 type Handler interface {
 	// Handle receives the selected events in log order. The Event, with its
 	// Transaction, Rows, Statement and their byte slices, is valid only during

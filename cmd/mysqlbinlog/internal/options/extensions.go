@@ -132,7 +132,8 @@ func (p *parser) checkExtensions() error {
 		{"raw", "format table exclude-table operation thread-id start-marker stop-marker max-statement-size strict check",
 			"--raw copies whole logs unchanged"},
 		{"check", "format stop-never", "--check prints one report at the end"},
-		{"format", "max-statement-size flashback", "that option shapes the default text only"},
+		{"format", "max-statement-size flashback idempotent", "that option shapes the default text only"},
+		{"format", "disable-log-bin", "it would have no effect. Apply the output with mysql --init-command='SET sql_log_bin=0'"},
 	}
 	for _, c := range conflicts {
 		for other := range strings.FieldsSeq(c.others) {

@@ -1,0 +1,11 @@
+package sdk
+
+import "github.com/mysqlbinlog/mysqlbinlog/internal/tempfile"
+
+// TempFile holds what outgrows memory. It has WriteAt, which replaces all from
+// the offset on, ReadAt and Close.
+type TempFile = tempfile.File
+
+// CreateTemp makes a file that no kill leaves behind. It is encrypted with a
+// throw-away key when the host asks for that, as it does under --keyring-file.
+func CreateTemp(prefix string) (*TempFile, error) { return tempfile.Create(prefix) }
