@@ -94,7 +94,9 @@ func TestTheSummaryFindsTheAccident(t *testing.T) {
 		t.Run(string(v), func(t *testing.T) {
 			t.Parallel()
 			folder, names := t.TempDir(), []string{"it's $(a) log", "./-second\x1b\n"}
-			for i, path := range record(t, harness.Start(t, v, flags...)) {
+			s := harness.Start(t, v, flags...)
+			logs := record(t, s)
+			for i, path := range logs {
 				if err := os.Symlink(path, filepath.Join(folder, names[i])); err != nil {
 					t.Fatal(err)
 				}
@@ -103,6 +105,12 @@ func TestTheSummaryFindsTheAccident(t *testing.T) {
 			checkFacts(t, v, &r)
 			checkFlags(t, folder, slices.Concat(r.Largest, r.DDL))
 			checkText(t, harness.Ours(t, "--format=summary").With(names...).In(folder).Run(t), r.Largest[0])
+
+			remote := harness.Ours(t, asJSON...).With("-R").With(s.SocketArgs()...)
+			accident := read(t, remote.With("--to-last-log", filepath.Base(logs[0]))).Largest[0]
+			if r := read(t, remote.With(strings.Fields(accident.Flags)...)); r.Transactions != 1 || r.Rows != (counts{Deletes: 6}) {
+				t.Errorf("from the server, %s selects %+v", accident.Flags, r)
+			}
 		})
 	}
 }

@@ -68,13 +68,15 @@ func (c *committed) takeStatement(e *sdk.Event) error {
 		return c.lines.spill()
 	}
 	name := savepointName(e.Statement)
-	at := slices.IndexFunc(c.savepoints, func(s savepoint) bool { return bytes.EqualFold(s.name, name) })
-	switch {
-	case e.Statement.Control() == decode.Savepoint:
-		if at >= 0 {
-			c.savepoints = slices.Delete(c.savepoints, at, at+1)
-		}
+	if e.Statement.Control() == decode.Savepoint {
 		c.savepoints = append(c.savepoints, savepoint{bytes.Clone(name), c.lines.size()})
+		return nil
+	}
+	at := len(c.savepoints) - 1
+	for at >= 0 && !bytes.EqualFold(c.savepoints[at].name, name) {
+		at--
+	}
+	switch {
 	case at >= 0:
 		c.lines.truncate(c.savepoints[at].size)
 		c.savepoints = c.savepoints[:at+1]

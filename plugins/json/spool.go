@@ -2,7 +2,8 @@ package json
 
 import (
 	"fmt"
-	"os"
+
+	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
 )
 
 const (
@@ -14,7 +15,7 @@ const (
 // there are many, and the rest in buf, to which they are appended.
 type spool struct {
 	buf     []byte
-	file    *os.File
+	file    *sdk.TempFile
 	written int64
 }
 
@@ -29,10 +30,9 @@ func (s *spool) spill() error {
 
 func (s *spool) flush() (err error) {
 	if s.file == nil {
-		if s.file, err = os.CreateTemp("", "mysqlbinlog-json-"); err != nil {
+		if s.file, err = sdk.CreateTemp("mysqlbinlog-json-"); err != nil {
 			return spoolError(err)
 		}
-		_ = os.Remove(s.file.Name()) // Windows refuses until clear has closed it
 	}
 	_, err = s.file.WriteAt(s.buf, s.written)
 	s.written, s.buf = s.size(), s.buf[:0]
@@ -69,7 +69,6 @@ func (s *spool) each(visit func(piece []byte) error) error {
 func (s *spool) clear() {
 	if s.file != nil {
 		_ = s.file.Close()
-		_ = os.Remove(s.file.Name())
 	}
 	if s.file, s.written, s.buf = nil, 0, s.buf[:0]; cap(s.buf) > 2*spoolMemory {
 		s.buf = nil // a huge value has passed
