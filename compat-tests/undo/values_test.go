@@ -164,6 +164,13 @@ func TestValueThatSQLCannotExpress(t *testing.T) {
 	s.wantDump("after the undo by events", before)
 }
 
+// Two documents that differ only in the hidden precision of a decimal are the same.
+func TestDocumentThatOnlyLooksChanged(t *testing.T) {
+	s := newSite(t, harness.MySQL57)
+	s.run("CREATE TABLE t (id INT PRIMARY KEY, j JSON); INSERT INTO t VALUES (1, JSON_ARRAY(000000000.00))")
+	wantNoText(t, s.script(reverse, s.record("UPDATE t SET id = 2, j = JSON_ARRAY(.00)")), "`j`")
+}
+
 func TestNamesStayNames(t *testing.T) {
 	onEach(t, allServers(), func(s site) {
 		const table = "`t'\\\n-- */;单`"

@@ -187,6 +187,9 @@ func (v *values) jsonDecimal(dst, stored []byte, keepsZeros bool) []byte {
 	unsigned, negative := bytes.CutPrefix(v.scratch, []byte("-"))
 	whole, fraction, _ := bytes.Cut(bytes.TrimPrefix(unsigned, []byte("0")), []byte("."))
 	zeros := precision - scale - len(whole)
+	if v.comparing {
+		zeros = 0
+	}
 	if zeros > 1 && !keepsZeros && precision <= maxPrecision && scale <= maxScale {
 		dst = append(append(append(dst, "CAST("...), v.scratch...), " AS DECIMAL("...)
 		return append(digits.Append(append(digits.Append(dst, uint64(precision)), ','), uint64(scale)), "))"...)
@@ -259,15 +262,17 @@ func (v *values) jsonChanges(dst []byte, c *column, cell []byte) []byte {
 	return dst
 }
 
-// sameDocument reports whether two stored forms are of one document, as they
-// are once a server has closed the gaps that partial updates leave.
+// sameDocument reports whether two stored forms are of one document. They may
+// differ in the gaps that partial updates leave, and in a decimal's precision.
+// Setting such a column might change nothing, which would look like a conflict.
 func (v *values) sameDocument(c *column, a, b *decode.Cell) bool {
 	if a.State != decode.Present || b.State != decode.Present {
 		return false
 	}
+	v.comparing = true
 	v.other = v.jsonLiteral(v.other[:0], c, a)
 	size := len(v.other)
-	v.other = v.jsonLiteral(v.other, c, b)
+	v.other, v.comparing = v.jsonLiteral(v.other, c, b), false
 	return bytes.Equal(v.other[:size], v.other[size:])
 }
 

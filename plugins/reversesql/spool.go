@@ -3,8 +3,6 @@ package reversesql
 import (
 	"encoding/binary"
 	"fmt"
-	"os"
-	"runtime"
 	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/plugins/sdk"
@@ -33,7 +31,7 @@ type spool struct {
 	// indexed lets a table's pieces be left out afterwards.
 	indexed bool
 
-	file    *os.File
+	file    *sdk.TempFile
 	written int64
 	// buffer is what follows the file.
 	buffer []byte
@@ -76,7 +74,9 @@ func (s *spool) storeExtent(text []byte, pieces []piece, log *sdk.Log) extent {
 
 func (s *spool) flush() {
 	if s.file == nil && s.err == nil {
-		s.create()
+		var err error
+		s.file, err = sdk.CreateTemp("mysqlbinlog-sql-")
+		s.fail(err)
 	}
 	if s.err == nil {
 		_, err := s.file.WriteAt(s.buffer, s.written)
@@ -84,14 +84,6 @@ func (s *spool) flush() {
 	}
 	s.written += int64(len(s.buffer))
 	s.buffer = shrink(s.buffer)
-}
-
-func (s *spool) create() {
-	file, err := os.CreateTemp("", "mysqlbinlog-sql-")
-	if s.fail(err); err == nil {
-		s.file = file
-		_ = os.Remove(file.Name()) // Windows refuses until it is closed
-	}
 }
 
 func (s *spool) fail(err error) {
@@ -140,10 +132,5 @@ func (s *spool) close() error {
 	if s.file == nil {
 		return nil
 	}
-	err := s.file.Close()
-	if runtime.GOOS == "windows" {
-		_ = os.Remove(s.file.Name())
-	}
-	s.file = nil
-	return err
+	return s.file.Close()
 }

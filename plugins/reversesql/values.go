@@ -28,6 +28,8 @@ type values struct {
 	needsLaxMode bool
 	// misprinted says that a server may show a JSON expression otherwise than it stores it.
 	misprinted bool
+	// comparing says that the literal is only for sameDocument.
+	comparing bool
 
 	scratch, other, path []byte
 	// opened holds the current row's values that were not logged plainly.
