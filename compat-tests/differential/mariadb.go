@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -63,6 +64,13 @@ func (g *Generator) tableName(logs []survey) string {
 		}
 	}
 	return pick(g, names...)
+}
+
+func startsInsideEvent(options []string, log survey) bool {
+	return slices.ContainsFunc(options, func(option string) bool {
+		start, err := strconv.Atoi(strings.TrimPrefix(option, "--start-position="))
+		return err == nil && !slices.ContainsFunc(log.events, func(e Event) bool { return e.Offset == start })
+	})
 }
 
 // withoutForceRead spares mariadb-binlog a case that it never ends: where it

@@ -62,7 +62,7 @@ func (g *Generator) Case(version harness.Version) Case {
 	last.InUse = g.oneIn(6)
 	c.Inputs[g.rand.IntN(len(logs))].Stdin = g.oneIn(8)
 	c.Options = append(c.Options, g.some(15, "--skip-force-if-open", "--result-file=result", "--local-load=.", "--force-read")...)
-	if version == harness.MariaDB && (last.Drop > 0 || last.Zeros > 0 || slices.Contains(c.Options, "--start-position=5")) {
+	if version == harness.MariaDB && (last.Drop > 0 || last.Zeros > 0 || startsInsideEvent(c.Options, logs[0])) {
 		c.Options = withoutForceRead(c.Options)
 	}
 	return c

@@ -97,7 +97,9 @@ func (p *Printer) keepRows(record *script.Record, rows *decode.Rows) {
 	if edited.SetRowsFlags(flags); record.Note&noteCompressed == 0 {
 		copyChecksum(&edited, record.Raw)
 	}
-	f.hasRows = true
+	if f.hasRows = true; record.Table == nil {
+		record.Note |= noteNoTable
+	}
 	if p.fail(f.push(record, edited.Raw)); rows.Flags&decode.RowsEndStatement != 0 {
 		p.endReversedStatement(record)
 	}
@@ -201,7 +203,9 @@ func (p *Printer) printReversed() {
 			p.out.PrintUnmarked(&record)
 		case inStatement:
 			rows, _ := record.Rows()
-			record.Table, record.Position = tables.Get(rows.TableID), position
+			if record.Position = position; record.Note&noteNoTable == 0 {
+				record.Table = tables.Get(rows.TableID)
+			}
 			if p.printReversedRows(&record, &rows); rows.Flags&decode.RowsEndStatement != 0 {
 				inStatement = false
 				p.printStatement()

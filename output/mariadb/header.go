@@ -20,7 +20,9 @@ const (
 const (
 	noteOwnChecksum = 1 << firstOwnNote
 	noteCompressed  = noteOwnChecksum
-	checksumShift   = 32
+	// noteNoTable is on a rows event kept for --flashback whose table map was not printed.
+	noteNoTable   = noteOwnChecksum << 1
+	checksumShift = 32
 )
 
 // noteInflated describes the bytes that a rows event was inflated from, if any.
@@ -54,12 +56,15 @@ func (r *renderer) header(out *ordered.Output, record *script.Record) []byte {
 
 func hexdump(out *ordered.Output, record *script.Record) {
 	data, offset := record.Raw, record.Position
-	dst := append(out.Buffer, "\n# Position\n"...)
-	if record.Format.HeaderLength == decode.HeaderSize {
-		dst = fmt.Appendf(dst, "#           |Timestamp   |Type |Master ID   |Size        |Master Pos  |Flags\n"+
-			"# %8x  |% x |% x   |% x |% x |% x |% x\n#\n", offset, data[:4], data[4:5], data[5:9], data[9:13], data[13:17], data[17:19])
-		data, offset = data[decode.HeaderSize:], offset+decode.HeaderSize
+	dst := fmt.Appendf(out.Buffer, "\n# Position\n#           |Timestamp   |Type |Master ID   |Size        |Master Pos  |Flags\n"+
+		"# %8x  |% x |% x   |% x |% x |% x |% x\n#\n", offset, data[:4], data[4:5], data[5:9], data[9:13], data[13:17], data[17:19])
+	size := min(int(record.Format.HeaderLength), len(data))
+	if record.Type == decode.FormatEvent || record.Type == decode.RotateEvent {
+		size = decode.HeaderSize
+	} else if record.Note&noteNoFormat != 0 {
+		size = 0
 	}
+	data, offset = data[size:], offset+uint64(size)
 	for line := range slices.Chunk(data, hexdumpWidth) {
 		dst = out.Keep(appendHexLine(fmt.Appendf(dst, "# %8x ", offset), line))
 		offset += hexdumpWidth

@@ -60,6 +60,7 @@ const (
 	noteSilent                // print nothing else
 	noteUnknown               // the event could not be read
 	noteIgnorable             // the tool passes over the event
+	noteNoFormat              // no format event has been printed, so the size of headers is unknown
 	firstOwnNote  = iota
 )
 
@@ -74,9 +75,9 @@ type Printer struct {
 	loads     text.LoadFiles
 	logName   string
 	// annotation waits for a table map that is printed. It is empty if none does.
-	annotation           script.Record
-	begun, printedFormat bool
-	err                  error
+	annotation       script.Record
+	begun, sawFormat bool
+	err              error
 }
 
 // NewPrinter prints the opening lines, and returns a Printer for the rest.
@@ -100,7 +101,7 @@ func NewPrinter(out io.Writer, options Options) *Printer {
 // BeginLog names the log that the next events come from.
 func (p *Printer) BeginLog(name string) {
 	p.textIf(p.begun && !p.options.Flashback, "DELIMITER ;\n")
-	p.logName, p.begun, p.session, p.printedFormat = name, true, session{}, false
+	p.logName, p.begun, p.session, p.sawFormat = name, true, session{}, false
 	p.out.Text("DELIMITER " + delimiter)
 }
 
@@ -134,6 +135,9 @@ func (p *Printer) Print(given *script.Record, stored []byte, origin script.Origi
 	record := *given
 	if record.Note = 0; p.options.Positions {
 		record.Note = noteMark
+	}
+	if p.sawFormat = p.sawFormat || record.Type == decode.FormatEvent; !p.sawFormat {
+		record.Note |= noteNoFormat
 	}
 	switch t := record.Type; {
 	case given.Note == script.NoteUnknown:
@@ -231,7 +235,6 @@ func (p *Printer) keepAnnotation(record *script.Record) {
 
 func (p *Printer) printFormat(record *script.Record) {
 	p.print(record)
-	p.printedFormat = p.printedFormat || !p.options.NoBase64 && !p.options.ShortForm
 	if p.options.RefuseOpenLogs && record.Flags&decode.FlagInUse != 0 {
 		p.fail(fmt.Errorf("Attempting to dump binlog '%s', which was not closed properly. Most probably, mariadbd is still "+
 			"writing it, or it crashed. Rerun with --force-if-open to ignore this problem.", p.logName))

@@ -95,6 +95,9 @@ func (r *renderer) unparsed(out *ordered.Output, record *script.Record) {
 	case r.ShortForm:
 	case record.Note&noteIgnorable != 0:
 		out.Buffer = fmt.Appendf(r.header(out, record), "\tIgnorable\n# Ignorable event type %d (%s)\n", record.Type, typeName(record.Type))
+	case record.Header == (decode.Header{}) || record.Type == decode.PayloadEvent || record.Type == decode.PartialUpdateRowsEvent:
+		// The reference's word for whatever it cannot cut out of the log, or has advice about.
+		out.Buffer = append(out.Buffer, "# Encrypted event\n"...)
 	default:
 		if int(record.Type) > len(record.Format.PostHeaderLengths) {
 			// The reference has not read the checksum of a type that the log's format lacks.

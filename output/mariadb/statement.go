@@ -68,7 +68,7 @@ func (p *Printer) hold(record *script.Record, origin script.Origin) {
 }
 
 func (p *Printer) requireFormat(record *script.Record) bool {
-	if p.printedFormat || !p.options.encodes() {
+	if p.sawFormat || !p.options.encodes() {
 		return true
 	}
 	p.printMark(record)
@@ -166,7 +166,7 @@ func (p *Printer) delayComment(record *script.Record) {
 func (p *Printer) excludeRows(record script.Record, stored []byte) {
 	rows, _ := record.Rows()
 	if rows.Flags&decode.RowsEndStatement == 0 {
-		if record.Note = noteInflated(&record, stored); p.options.Flashback {
+		if record.Table, record.Note = nil, noteInflated(&record, stored); p.options.Flashback {
 			p.keepRows(&record, &rows)
 		}
 		return

@@ -80,7 +80,7 @@ func (a *MariaAudit) Event(item *flow.Item) error {
 		g, _ := item.MariaGTID()
 		err = a.record(g.ID)
 	}
-	madeUp := item.Type == decode.RotateEvent && item.Timestamp == 0
+	madeUp := item.Timestamp == 0 && (item.Type == decode.RotateEvent || item.Unparsed())
 	if a.sawEvent = true; !madeUp && (item.Type != decode.FormatEvent || item.Verdict != flow.Selected) {
 		a.end, a.time = item.Position+item.End-item.Start, int64(item.Timestamp)
 	}

@@ -175,6 +175,9 @@ func (l *Log) read(item *flow.Item) error {
 	if l.stream.archive != nil {
 		err = l.checkUnpacked(raw, err)
 	}
+	if err != nil && l.intake.ForceRead && l.intake.Dialect.MariaDBEvents {
+		return l.passOverHeader(item, err)
+	}
 	if err != nil {
 		return err
 	}

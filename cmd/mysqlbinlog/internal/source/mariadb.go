@@ -49,6 +49,19 @@ func (l *Log) RefuseEncrypted() error {
 	return nil
 }
 
+// passOverHeader is --force-read at an event whose size is wrong: mariadb-binlog
+// goes on after the header. Where that is cut too it never ends, and we fail.
+func (l *Log) passOverHeader(item *flow.Item, err error) error {
+	if fault, isFault := errors.AsType[*Fault](err); !isFault || fault.Header == nil || fault.Kind == Unreadable || len(l.unread) < decode.HeaderSize {
+		return err
+	}
+	item.Record = script.Record{Event: decode.Event{Raw: l.unread[:decode.HeaderSize], Format: l.format}, Position: item.Position, Note: script.NoteUnknown}
+	l.discard(decode.HeaderSize)
+	item.End, item.Origin, item.Stored, item.Marker = l.position, script.Origin{}, nil, false
+	l.intake.boundaries.place(item)
+	return nil
+}
+
 // mariaDetail is what mariadb-binlog says of a fault.
 func (f *Fault) mariaDetail() error {
 	const prefix = "Error in Log_event::read_log_event(): "
