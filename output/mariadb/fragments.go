@@ -4,7 +4,7 @@ import "io"
 
 // A BINLOG statement that would pass the largest max_allowed_packet is sent as
 // two variables. This is the most base64 that is still printed whole.
-const maxEncodedSize = (1<<32-1)/4 - 25
+const maxEncodedSize = 1<<30 - 20
 
 func (p *Printer) printFragments() {
 	const (
