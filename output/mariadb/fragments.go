@@ -14,7 +14,7 @@ func (p *Printer) printFragments() {
 	if p.out.Flush() != nil {
 		return
 	}
-	p.splitter.left, p.splitter.insert = int64(len(first))+p.statement.encoded/2+1, "\n'"+delimiter+second
+	p.splitter.left, p.splitter.insert = int64(len(first))+p.statement.encoded/2+1, "\n'/*!*/;"+second
 	p.out.EndStatementWithin(first, "'"+delimiter+"BINLOG @binlog_fragment_0, @binlog_fragment_1"+delimiter)
 }
 
