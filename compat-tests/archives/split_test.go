@@ -202,11 +202,13 @@ func TestSplittingAroundAnotherDatabase(t *testing.T) {
 func TestSplitFlashback(t *testing.T) {
 	server := splitServer(t, harness.MariaDB)
 	server.Exec(t, shop+bulkChanges)
-	want := dump(t, server)
-	script := harness.Ours(t, limit, "--compat=mariadb", "--flashback", server.Record(t, "USE shop; UPDATE a SET v = id; DELETE FROM b")).Output(t)
-	server.Exec(t, string(script))
-	if diff := harness.DiffBytes("tables", want, dump(t, server)); diff != "" {
-		t.Error(diff)
+	want := randomsql.Dump(t, server, "shop")
+	for _, options := range [][]string{nil, {"--database=shop"}} {
+		log := server.Record(t, "USE shop; UPDATE a SET v = id; DELETE FROM b")
+		server.Exec(t, string(harness.Ours(t, limit, "--compat=mariadb", "--flashback", log).With(options...).Output(t)))
+		if diff := harness.DiffBytes("tables", want, randomsql.Dump(t, server, "shop")); diff != "" {
+			t.Errorf("%v: %s", options, diff)
+		}
 	}
 }
 

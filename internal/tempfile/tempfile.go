@@ -11,7 +11,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/internal/ctr"
 )
 
-// EncryptVariable, when set in the environment, has files encrypted with a key
+// EncryptVariable is set in the environment to have files encrypted with a key
 // that is never stored. Being a variable, it reaches plugins too.
 const EncryptVariable = "MYSQLBINLOG_ENCRYPT_TEMP"
 

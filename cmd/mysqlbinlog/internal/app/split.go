@@ -14,6 +14,7 @@ func (r *run) withStatementLimit(next flow.Sink) flow.Sink {
 		return next
 	}
 	return split.New(next, split.Options{
-		Size: text.MaxStatementSize, RowsQueries: text.Verbose > 1 && !isMariaDB, MariaDB: isMariaDB, Warn: r.report.Warn,
+		Size: text.MaxStatementSize, RowsQueries: text.Verbose > 1 && !isMariaDB,
+		MariaDB: isMariaDB, Flashback: r.cfg.MariaDB.Flashback, Warn: r.report.Warn,
 	})
 }

@@ -17,7 +17,9 @@ type Options struct {
 	// MariaDB's format forgets a statement that a log ends within, and does not
 	// close one whose last event is for another database.
 	MariaDB bool
-	Warn    func(message string)
+	// Flashback would print the rows of other databases, though not their table maps.
+	Flashback bool
+	Warn      func(message string)
 }
 
 // Stage ends a statement before it would grow too large, and goes on with a
@@ -95,6 +97,8 @@ func (s *Stage) Event(item *flow.Item) error {
 		return s.addRows(item, cost)
 	case item.Type.IsRows() && item.Verdict == flow.OtherDatabase && item.Rows.Flags&decode.RowsEndStatement != 0:
 		return s.endElsewhere(item)
+	case item.Type.IsRows() && item.Verdict == flow.OtherDatabase && s.options.Flashback:
+		return nil
 	case item.StartsServerLog():
 		err := s.releaseAndPass(item)
 		s.endStatement()
