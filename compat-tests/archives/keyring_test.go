@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -50,9 +51,9 @@ func recordSecret(t *testing.T, server *harness.Server, script string) secretLog
 }
 
 const (
-	smallScript = "CREATE DATABASE secret; USE secret; CREATE TABLE t (v LONGTEXT); INSERT INTO t VALUES ('a'), ('b'), ('c'); UPDATE t SET v = 'secret';"
+	smallScript = "SET GLOBAL binlog_row_metadata = FULL; CREATE DATABASE secret; USE secret; CREATE TABLE t (v LONGTEXT); INSERT INTO t VALUES ('a'), ('b'), ('c'); UPDATE t SET v = 'secret';"
 	// Its first statement is too large to be held in memory.
-	largeScript = "USE secret; UPDATE t SET v = REPEAT('secret', 300000); INSERT INTO t VALUES ('last');"
+	largeScript = "USE secret; UPDATE t SET v = REPEAT('secret', 300000); DELETE FROM t LIMIT 2; INSERT INTO t VALUES ('last');"
 )
 
 func TestEncryptedLogs(t *testing.T) {
@@ -67,7 +68,7 @@ func TestEncryptedLogs(t *testing.T) {
 			small, large := recordSecret(t, server, smallScript), recordSecret(t, server, largeScript)
 			testReading(t, keyring, small, large)
 			testJoined(t, keyring, small, large)
-			testNothingInClear(t, keyring, large)
+			t.Run("temporary files", func(t *testing.T) { testNothingInClear(t, keyring, large) })
 			testLoadData(t, server, keyring)
 			testBadInput(t, keyring, small)
 			testRotation(t, server, keyring, small)
@@ -147,43 +148,51 @@ func testRotation(t *testing.T, server *harness.Server, keyring string, old secr
 }
 
 func testNothingInClear(t *testing.T, keyring string, log secretLog) {
-	if _, err := os.Stat("/proc/self/fd"); err != nil {
-		return
+	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
+		t.Skip("this system does not show a process's files")
 	}
 	if spilled := temporaryBytes(t, harness.Ours(t, "-"), read(t, log.plain)); !bytes.Contains(spilled, []byte("secret")) {
 		t.Fatal("the test does not see the temporary file of a plain log")
 	}
-	spilled := temporaryBytes(t, harness.Ours(t, "--keyring-file="+keyring, "-"), read(t, log.encrypted))
-	if bytes.Contains(spilled, []byte("secret")) {
-		t.Error("a temporary file holds clear text")
+	for _, options := range [][]string{{"-v"}, {"--format=json", "--format-option=style=debezium"}, {"--format=reverse-sql"}} {
+		spilled := temporaryBytes(t, harness.Ours(t, "--keyring-file="+keyring, "-").With(options...), read(t, log.encrypted))
+		if bytes.Contains(spilled, []byte("secret")) {
+			t.Errorf("%s: a temporary file holds clear text", options)
+		}
 	}
 }
 
-// temporaryBytes feeds a run all but the end of a large statement, and returns
-// what its temporary file holds while it waits for the rest.
+// openFiles are the descriptors of a process and of its plugin.
+func openFiles(pid string) []string {
+	files, _ := filepath.Glob("/proc/" + pid + "/fd/*")
+	lists, _ := filepath.Glob("/proc/" + pid + "/task/*/children")
+	for _, list := range lists {
+		children, _ := os.ReadFile(list)
+		for child := range strings.FieldsSeq(string(children)) {
+			files = append(files, openFiles(child)...)
+		}
+	}
+	return files
+}
+
+// temporaryBytes returns what a run's temporary file holds while no one reads its output.
 func temporaryBytes(t *testing.T, command harness.Command, log []byte) (held []byte) {
 	dir := t.TempDir()
-	command.Stdout = io.Discard
-	process := command.WithEnv("TMPDIR=" + dir).Cmd(t.Context())
-	process.Stdin = nil
-	stdin, err := process.StdinPipe()
+	process := command.WithEnv("TMPDIR=" + dir).WithStdin(log).Cmd(t.Context())
+	stdout, err := process.StdoutPipe()
 	if err = errors.Join(err, process.Start()); err != nil {
 		t.Fatal(err)
 	}
-	if _, err := stdin.Write(log[:len(log)-1000]); err != nil {
-		t.Fatal(err)
-	}
 	harness.Eventually(t, "a temporary file", func() bool {
-		open, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", process.Process.Pid))
-		for _, path := range open {
+		for _, path := range openFiles(strconv.Itoa(process.Process.Pid)) {
 			if target, _ := os.Readlink(path); strings.HasPrefix(target, dir) {
-				held = read(t, path)
+				held, _ = os.ReadFile(path)
 			}
 		}
 		return len(held) > 1<<20
 	})
-	_, err = stdin.Write(log[len(log)-1000:])
-	if err = errors.Join(err, stdin.Close(), process.Wait()); err != nil {
+	_, err = io.Copy(io.Discard, stdout)
+	if err = errors.Join(err, process.Wait()); err != nil {
 		t.Fatal(err)
 	}
 	return held
