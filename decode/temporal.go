@@ -2,6 +2,7 @@ package decode
 
 import (
 	"encoding/binary"
+	"fmt"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode/digits"
 	"github.com/mysqlbinlog/mysqlbinlog/decode/internal/cursor"
@@ -17,25 +18,36 @@ type Temporal struct {
 }
 
 // Temporal reads a value of a DATE, TIME or DATETIME column, in either format.
-func (col *Column) Temporal(value []byte) Temporal {
+func (col *Column) Temporal(value []byte) (t Temporal) {
+	t.Parse(col, value)
+	return t
+}
+
+// Parse is Column.Temporal in place.
+func (t *Temporal) Parse(col *Column, value []byte) {
+	*t = Temporal{}
 	switch col.Type {
+	case TypeDatetime2:
+		t.unpackDatetime(repack(value, 5))
 	case TypeDate, TypeNewDate:
 		n := uint32(Uint(value))
-		return Temporal{Year: n >> 9, Month: n >> 5 & 15, Day: n & 31}
+		t.Year, t.Month, t.Day = n>>9, n>>5&15, n&31
+	case TypeTime2:
+		t.unpackTime(repack(value, 3))
 	case TypeTime:
 		signed := Int(value)
-		n := uint32(max(signed, -signed))
-		return Temporal{Negative: signed < 0, Hour: n / 10000, Minute: n / 100 % 100, Second: n % 100}
+		t.Negative = signed < 0
+		t.Hour, t.Minute, t.Second = splitDigits(uint32(max(signed, -signed)))
 	case TypeDatetime:
-		date, clock := uint32(Uint(value)/1e6), uint32(Uint(value)%1e6)
-		return Temporal{Year: date / 10000, Month: date / 100 % 100, Day: date % 100, Hour: clock / 10000, Minute: clock / 100 % 100, Second: clock % 100}
-	case TypeTime2:
-		return UnpackTime(repack(value, 3))
-	case TypeDatetime2:
-		return UnpackDatetime(repack(value, 5))
+		t.Year, t.Month, t.Day = splitDigits(uint32(Uint(value) / 1e6))
+		t.Hour, t.Minute, t.Second = splitDigits(uint32(Uint(value) % 1e6))
 	default:
-		return Temporal{}
 	}
+}
+
+// splitDigits takes apart the decimal number that the old formats store.
+func splitDigits(n uint32) (rest, secondLastPair, lastPair uint32) {
+	return n / 10000, n / 100 % 100, n % 100
 }
 
 // microsecondsPerUnit is indexed by the bytes that a fraction takes.
@@ -56,18 +68,27 @@ func repack(value []byte, wholeSize int) int64 {
 }
 
 // UnpackTime reads the packed form of a TIME, which JSON documents also use.
-func UnpackTime(packed int64) Temporal {
+func UnpackTime(packed int64) (t Temporal) {
+	t.unpackTime(packed)
+	return t
+}
+
+func (t *Temporal) unpackTime(packed int64) {
 	n := uint64(max(packed, -packed))
 	clock := uint32(n >> 24)
-	return Temporal{Negative: packed < 0, Hour: clock >> 12 & 1023, Minute: clock >> 6 & 63, Second: clock & 63, Microsecond: uint32(n & (1<<24 - 1))}
+	t.Negative, t.Hour, t.Minute, t.Second, t.Microsecond = packed < 0, clock>>12&1023, clock>>6&63, clock&63, uint32(n&(1<<24-1))
 }
 
 // UnpackDatetime reads the packed form of a DATE or DATETIME.
-func UnpackDatetime(packed int64) Temporal {
-	t := UnpackTime(packed)
+func UnpackDatetime(packed int64) (t Temporal) {
+	t.unpackDatetime(packed)
+	return t
+}
+
+func (t *Temporal) unpackDatetime(packed int64) {
+	t.unpackTime(packed)
 	date := uint32(uint64(max(packed, -packed)) >> 41)
 	t.Negative, t.Year, t.Month, t.Day, t.Hour = false, date>>5/13, date>>5%13, date&31, t.Hour&31
-	return t
 }
 
 // Timestamp reads a TIMESTAMP as Unix time. Zero stands for the zero date.
@@ -80,9 +101,12 @@ func (col *Column) Timestamp(value []byte) (seconds, microseconds uint32) {
 
 // AppendDate appends YYYY-MM-DD.
 func (t *Temporal) AppendDate(dst []byte) []byte {
-	dst = digits.AppendPadded(dst, uint64(t.Year), 4)
-	dst = digits.AppendTwo(append(dst, '-'), t.Month)
-	return digits.AppendTwo(append(dst, '-'), t.Day)
+	if t.Year > 9999 || t.Month > 99 || t.Day > 99 {
+		return fmt.Appendf(dst, "%04d-%02d-%02d", t.Year, t.Month, t.Day)
+	}
+	d := digits.Eight(t.Year*10000 + t.Month*100 + t.Day)
+	dst = binary.LittleEndian.AppendUint64(dst, d&0xffffffff|'-'<<32|d>>32&0xffff<<40|'-'<<56)
+	return binary.LittleEndian.AppendUint16(dst, uint16(d>>48))
 }
 
 // AppendTime appends [-]hh:mm:ss, and a fraction of scale digits, at most 6.
@@ -90,13 +114,24 @@ func (t *Temporal) AppendTime(dst []byte, scale int) []byte {
 	if t.Negative {
 		dst = append(dst, '-')
 	}
-	dst = digits.AppendTwo(dst, t.Hour)
-	dst = digits.AppendTwo(append(dst, ':'), t.Minute)
-	dst = digits.AppendTwo(append(dst, ':'), t.Second)
+	if t.Hour > 99 {
+		dst = digits.Append(dst, uint64(t.Hour/100))
+	}
+	d := digits.Eight(t.Hour%100*10000+t.Minute*100+t.Second) >> 16
+	dst = binary.LittleEndian.AppendUint64(dst, d&0xffff|':'<<16|d>>16&0xffff<<24|':'<<40|d>>32<<48)
+	return AppendFraction(dst, t.Microsecond, scale)
+}
+
+// AppendFraction appends a point and the first scale digits of microseconds, unless scale is 0.
+func AppendFraction(dst []byte, microseconds uint32, scale int) []byte {
 	if scale == 0 {
 		return dst
 	}
-	return digits.AppendPadded(append(dst, '.'), uint64(t.Microsecond/uint32(digits.PowersOfTen[maxFractionDigits-scale])), scale)
+	if microseconds >= 1e6 {
+		// Only a damaged value has more digits.
+		return digits.Append(append(dst, '.'), uint64(microseconds)/digits.PowersOfTen[maxFractionDigits-scale])
+	}
+	return binary.LittleEndian.AppendUint64(dst, digits.Eight(microseconds)>>16<<8|'.')[:len(dst)+1+scale]
 }
 
 // AppendDatetime appends the date, a space and the time.

@@ -5,7 +5,6 @@ package digits
 import (
 	"encoding/binary"
 	"math/bits"
-	"slices"
 )
 
 // PowersOfTen holds every power of ten that fits in a uint64.
@@ -25,27 +24,36 @@ func spread(n uint64) uint64 {
 	return high | (twos-high*10)<<8
 }
 
+// Eight returns the eight digits of n < 1e8 as text, the first in the lowest byte.
+func Eight(n uint32) uint64 { return spread(uint64(n)) | zeros }
+
 // appendLast appends the last count of the eight digits in a spread number.
 func appendLast(dst []byte, digits uint64, count int) []byte {
-	end := len(dst)
-	if cap(dst)-end < 8 {
-		dst = slices.Grow(dst, 8)
-	}
-	binary.LittleEndian.PutUint64(dst[end:end+8], (digits|zeros)>>(uint(64-8*count)&63))
-	return dst[:end+count]
+	return binary.LittleEndian.AppendUint64(dst, (digits|zeros)>>(uint(64-8*count)&63))[:len(dst)+count]
 }
 
 // Append appends n. Like the other functions, it may overwrite up to eight
 // bytes of dst's spare capacity.
 func Append(dst []byte, n uint64) []byte {
-	if n < 10 {
+	switch {
+	case n < 10:
 		return append(dst, byte('0'+n))
-	}
-	if n >= 1e8 {
+	case n < 100:
+		return append(dst, byte('0'+n/10), byte('0'+n%10))
+	case n < 1e8:
+		// 1233/4096 is just above log10(2), so this is the count or one less.
+		count := bits.Len64(n) * 1233 >> 12
+		if n >= PowersOfTen[count&15] {
+			count++
+		}
+		return appendLast(dst, spread(n), count)
+	case n < 1e9:
+		return appendLast(append(dst, byte('0'+n/1e8)), spread(n%1e8), 8)
+	case n < 1e10:
+		return appendLast(append(dst, byte('0'+n/1e9), byte('0'+n/1e8%10)), spread(n%1e8), 8)
+	default:
 		return appendLast(Append(dst, n/1e8), spread(n%1e8), 8)
 	}
-	digits := spread(n)
-	return appendLast(dst, digits, 8-bits.TrailingZeros64(digits)/8)
 }
 
 // AppendInt appends n with its sign.

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/base64"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
@@ -42,39 +43,37 @@ func (v *Value) appendText(dst []byte, depth, limit int) ([]byte, error) {
 	}
 }
 
-func (v *Value) appendContainer(dst []byte, depth, limit int) ([]byte, error) {
+func (v *Value) appendContainer(dst []byte, depth, limit int) (_ []byte, err error) {
 	if depth == 0 {
 		return dst, ErrTooDeep
 	}
-	brackets := "[]"
+	opening, closing := byte('['), byte(']')
 	if v.Kind == Object {
-		brackets = "{}"
+		opening, closing = '{', '}'
 	}
-	dst = append(dst, brackets[0])
+	dst = append(dst, opening)
 	var element Value // inside the loop it would be allocated
 	for i := range v.Len() {
-		if len(dst) > limit {
-			return dst, ErrMalformed
-		}
 		if i > 0 {
-			dst = append(dst, ", "...)
+			dst = append(dst, ',', ' ')
 		}
 		if v.Kind == Object {
 			key, err := v.Key(i)
 			if err != nil {
 				return dst, err
 			}
-			dst = append(AppendQuoted(dst, key), ": "...)
+			dst = append(AppendQuoted(dst, key), ':', ' ')
 		}
-		var err error
-		if element, err = v.Element(i); err != nil {
-			return dst, err
+		if !v.openElement(i, &element) || len(dst) > limit {
+			return dst, ErrMalformed
 		}
-		if dst, err = element.appendText(dst, depth-1, limit); err != nil {
+		if element.Kind == String {
+			dst = AppendQuoted(dst, element.Data)
+		} else if dst, err = element.appendText(dst, depth-1, limit); err != nil {
 			return dst, err
 		}
 	}
-	return append(dst, brackets[1]), nil
+	return append(dst, closing), nil
 }
 
 // Servers break base64 into lines of 76 characters, which is this many bytes.
@@ -120,24 +119,37 @@ func (v *Value) appendTemporal(dst []byte) []byte {
 
 // AppendQuoted appends text as a JSON string, with the escapes that servers use.
 func AppendQuoted(dst, text []byte) []byte {
-	const hex = "0123456789abcdef"
-	dst = append(dst, '"')
-	start := 0
+	// Most strings are short and plain, and are copied as they are checked.
+	start := len(dst)
+	dst = slices.Grow(dst, len(text)+2)[:start+len(text)+2]
+	dst[start] = '"'
+	copied := dst[start+1:][:len(text)]
 	for i, b := range text {
-		if b >= ' ' && b != '"' && b != '\\' {
-			continue
+		if b < ' ' || b == '"' || b == '\\' {
+			return appendEscaped(dst[:start+1+i], text[i:])
 		}
-		dst, start = append(append(dst, text[start:i]...), '\\'), i+1
-		switch b {
-		case '"', '\\':
+		copied[i] = b
+	}
+	dst[len(dst)-1] = '"'
+	return dst
+}
+
+// appendEscaped appends the rest of a string, and its closing quote.
+func appendEscaped(dst, text []byte) []byte {
+	const hex = "0123456789abcdef"
+	for _, b := range text {
+		switch {
+		case b == '"' || b == '\\':
+			dst = append(dst, '\\', b)
+		case b >= ' ':
 			dst = append(dst, b)
-		case '\b', '\t', '\n', '\f', '\r':
-			dst = append(dst, "btn?fr"[b-'\b'])
+		case b >= '\b' && b <= '\r' && b != '\v':
+			dst = append(dst, '\\', "btn?fr"[b-'\b'])
 		default:
-			dst = append(dst, 'u', '0', '0', hex[b>>4], hex[b&15])
+			dst = append(dst, '\\', 'u', '0', '0', hex[b>>4], hex[b&15])
 		}
 	}
-	return append(append(dst, text[start:]...), '"')
+	return append(dst, '"')
 }
 
 // AppendDouble appends a double as servers write it inside JSON: the fewest

@@ -6,7 +6,6 @@ import (
 	"errors"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
-	"github.com/mysqlbinlog/mysqlbinlog/decode/internal/cursor"
 )
 
 // MaxDepth is the nesting that AppendText follows, which is what servers allow.
@@ -67,77 +66,83 @@ type Value struct {
 	Data []byte
 	Kind Kind
 	// SQLType is the type of an Opaque.
-	SQLType decode.ColumnType
-	width   uint8
-	count   uint32
+	SQLType           decode.ColumnType
+	width             uint8
+	count, entriesEnd uint32
 }
 
 // Parse opens a document. Its parts are checked as they are reached. An empty
 // document, which servers store for a missing value in a NOT NULL column, is null.
-func Parse(document []byte) (Value, error) {
-	if len(document) == 0 {
-		return Value{}, nil
-	}
-	return parse(document[0], document[1:])
-}
-
-func parse(code byte, data []byte) (v Value, err error) {
-	c := cursor.New(data)
-	switch code {
-	case codeSmallObject, codeLargeObject, codeSmallArray, codeLargeArray:
-		return parseContainer(code, data)
-	case codeLiteral:
-		literal := c.Uint8()
-		if literal > 2 {
-			c.Fail()
-		}
-		v.Kind = [...]Kind{Null, True, False}[literal%3]
-	case codeInt16, codeInt32, codeInt64:
-		v.Kind, v.Data = Int, c.Bytes(2<<((code-codeInt16)/2))
-	case codeUint16, codeUint32, codeUint64:
-		v.Kind, v.Data = Uint, c.Bytes(2<<((code-codeUint16)/2))
-	case codeDouble:
-		v.Kind, v.Data = Double, c.Bytes(8)
-	case codeString:
-		v.Kind, v.Data = String, readSized(&c)
-	case codeOpaque:
-		v.Kind, v.SQLType = Opaque, decode.ColumnType(c.Uint8())
-		v.Data = readSized(&c)
-	default:
-		c.Fail()
-	}
-	if c.Failed() {
+func Parse(document []byte) (v Value, err error) {
+	if len(document) > 0 && !v.open(document[0], document[1:]) {
 		return Value{}, ErrMalformed
 	}
 	return v, nil
 }
 
-func readSized(c *cursor.Cursor) []byte {
-	var size uint64
-	for shift := 0; shift < 35; shift += 7 {
-		b := c.Uint8()
-		if size |= uint64(b&0x7f) << shift; b < 0x80 {
-			return c.Bytes(size)
+// open makes v the value that has this type code and starts at data. It works
+// in place, and without a cursor, because it runs for every part of every document.
+func (v *Value) open(code byte, data []byte) (ok bool) {
+	v.count, v.SQLType = 0, 0
+	switch code {
+	case codeString:
+		v.Kind = String
+		return v.takeSized(data)
+	case codeSmallObject, codeLargeObject, codeSmallArray, codeLargeArray:
+		return v.openContainer(code, data)
+	case codeInt16, codeInt32, codeInt64:
+		v.Kind = Int
+		return v.take(data, 2<<((code-codeInt16)/2))
+	case codeUint16, codeUint32, codeUint64:
+		v.Kind = Uint
+		return v.take(data, 2<<((code-codeUint16)/2))
+	case codeDouble:
+		v.Kind = Double
+		return v.take(data, 8)
+	case codeLiteral:
+		if ok = len(data) > 0 && data[0] <= 2; ok {
+			v.Kind, v.Data = [...]Kind{Null, True, False}[data[0]], nil
+		}
+	case codeOpaque:
+		if ok = len(data) > 0 && v.takeSized(data[1:]); ok {
+			v.Kind, v.SQLType = Opaque, decode.ColumnType(data[0])
 		}
 	}
-	c.Fail()
-	return nil
+	return ok
 }
 
-func parseContainer(code byte, data []byte) (Value, error) {
-	v := Value{Kind: Array, width: 2 << (code & 1)}
-	width := uint64(v.width)
+func (v *Value) take(data []byte, size uint64) bool {
+	if size > uint64(len(data)) {
+		return false
+	}
+	v.Data = data[:size]
+	return true
+}
+
+const maxLengthSize = 5
+
+func (v *Value) takeSized(data []byte) bool {
+	if len(data) > 0 && data[0] < 0x80 {
+		return v.take(data[1:], uint64(data[0]))
+	}
+	size, width := binary.Uvarint(data[:min(len(data), maxLengthSize)])
+	return width > 0 && v.take(data[width:], size)
+}
+
+func (v *Value) openContainer(code byte, data []byte) bool {
+	width := 2 << (code & 1)
 	entrySize := 1 + width
-	if code <= codeLargeObject {
+	if v.Kind = Array; code <= codeLargeObject {
 		v.Kind, entrySize = Object, entrySize+width+2
 	}
-	c := cursor.New(data)
-	count, size := c.Uint(width), c.Uint(width)
-	if c.Failed() || size > uint64(len(data)) || 2*width+count*entrySize > size {
-		return Value{}, ErrMalformed
+	if len(data) < 2*width {
+		return false
 	}
-	v.Data, v.count = data[:size], uint32(count)
-	return v, nil
+	v.Data, v.width = data, uint8(width)
+	count, size := uint64(uint32(v.offsetAt(0))), uint64(uint32(v.offsetAt(width)))
+	entriesEnd := uint64(2*width) + count*uint64(entrySize)
+	v.count, v.entriesEnd = uint32(count), uint32(entriesEnd)
+	return entriesEnd <= size && v.take(data, size)
 }
 
 // Int is the number that an Int holds.
@@ -159,38 +164,32 @@ func (v *Value) offsetAt(at int) int {
 	return int(binary.LittleEndian.Uint32(v.Data[at:]))
 }
 
-// valueEntry is where the i-th value's entry starts; for i = Len, where the entries end.
-func (v *Value) valueEntry(i int) int {
-	width := int(v.width)
-	at := 2*width + i*(1+width)
-	if v.Kind == Object {
-		at += v.Len() * (width + 2)
-	}
-	return at
-}
-
 // Key returns the name of an Object's i-th member, for i below Len.
 func (v *Value) Key(i int) ([]byte, error) {
 	width := int(v.width)
 	entry := 2*width + i*(width+2)
 	start := v.offsetAt(entry)
 	end := start + int(binary.LittleEndian.Uint16(v.Data[entry+width:]))
-	if start < v.valueEntry(v.Len()) || end > len(v.Data) {
+	if start < int(v.entriesEnd) || end > len(v.Data) {
 		return nil, ErrMalformedKey
 	}
 	return v.Data[start:end], nil
 }
 
 // Element returns the i-th value of an Array or Object, for i below Len.
-func (v *Value) Element(i int) (Value, error) {
-	entry := v.valueEntry(i)
-	code := v.Data[entry]
-	if inline := code >= codeLiteral && code <= codeUint16 || v.width == 4 && (code == codeInt32 || code == codeUint32); inline {
-		return parse(code, v.Data[entry+1:])
-	}
-	start := v.offsetAt(entry + 1)
-	if start < v.valueEntry(v.Len()) || start > len(v.Data) {
+func (v *Value) Element(i int) (element Value, err error) {
+	if !v.openElement(i, &element) {
 		return Value{}, ErrMalformed
 	}
-	return parse(code, v.Data[start:])
+	return element, nil
+}
+
+func (v *Value) openElement(i int, element *Value) bool {
+	entry := int(v.entriesEnd) - (v.Len()-i)*(1+int(v.width))
+	code := v.Data[entry]
+	if inline := code >= codeLiteral && code <= codeUint16 || v.width == 4 && (code == codeInt32 || code == codeUint32); inline {
+		return element.open(code, v.Data[entry+1:])
+	}
+	start := v.offsetAt(entry + 1)
+	return start >= int(v.entriesEnd) && start <= len(v.Data) && element.open(code, v.Data[start:])
 }

@@ -2,6 +2,7 @@ package text
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
@@ -19,11 +20,35 @@ type layout struct {
 type column struct {
 	decode.Column
 	// label and comment surround a value, and null is a whole line.
-	label, comment, null string
+	label, comment snippet
+	null           string
 	// refusal replaces the value of a type that the reference cannot print.
 	refusal string
 	// unsized says that it cannot even tell where such a value ends.
 	unsized bool
+}
+
+// snippet is a short text padded to whole blocks, which are copied without a call.
+type snippet struct {
+	blocks [][16]byte
+	size   int
+}
+
+func newSnippet(text string) snippet {
+	s := snippet{make([][16]byte, (len(text)+15)/16), len(text)}
+	for i := range s.blocks {
+		copy(s.blocks[i][:], text[16*i:])
+	}
+	return s
+}
+
+func (s *snippet) appendTo(dst []byte) []byte {
+	dst = slices.Grow(dst, 16*len(s.blocks))
+	room := dst[len(dst):cap(dst)]
+	for i := range s.blocks {
+		*(*[16]byte)(room[16*i:]) = s.blocks[i]
+	}
+	return dst[:len(dst)+s.size]
 }
 
 const maxLayouts = 256
@@ -50,18 +75,18 @@ func (r *renderer) describe(col *column, logged *decode.Column, number int) {
 		// The reference reads an array as one of its elements.
 		col.Column = logged.Element()
 	}
-	col.label, col.comment = fmt.Sprintf("###   @%d=", number), "\n"
-	col.null = col.label + "NULL\n"
+	label := fmt.Sprintf("###   @%d=", number)
+	col.label, col.comment, col.null = newSnippet(label), newSnippet("\n"), label+"NULL\n"
 	name := r.typeName(col)
 	if col.refusal != "" {
-		col.null = col.label + col.refusal
+		col.null = label + col.refusal
 	} else if r.Verbose > 1 {
 		nullable := 0
 		if col.Nullable {
 			nullable = 1
 		}
 		comment := fmt.Sprintf(" /* %s meta=%d nullable=%d is_null=", name, col.Meta, nullable)
-		col.comment, col.null = comment+"0 */\n", col.label+"NULL"+comment+"1 */\n"
+		col.comment, col.null = newSnippet(comment+"0 */\n"), label+"NULL"+comment+"1 */\n"
 	}
 }
 

@@ -103,7 +103,7 @@ func (r *renderer) image(out *ordered.Output, l *layout, image *image, data []by
 			}
 			continue
 		}
-		dst = append(dst, col.label...)
+		dst = col.label.appendTo(dst)
 		value, following, whole := col.Cut(rest)
 		if !whole || col.refusal != "" {
 			dst, ok = r.appendRefusal(dst, col, rest, whole), false
@@ -119,7 +119,7 @@ func (r *renderer) image(out *ordered.Output, l *layout, image *image, data []by
 		} else if dst, ok = r.appendValue(out, dst, col, value); !ok {
 			break
 		}
-		dst, rest = append(dst, col.comment...), following
+		dst, rest = col.comment.appendTo(dst), following
 	}
 	out.Buffer = dst
 	return rest, ok && len(rest) < len(data)

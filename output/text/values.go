@@ -68,17 +68,15 @@ func AppendScalar(dst []byte, col *decode.Column, value []byte, unsignedTimestam
 		} else {
 			dst = digits.AppendInt(dst, int64(int32(seconds)))
 		}
-		if col.Scale == 0 {
-			return dst
-		}
-		return digits.AppendPadded(append(dst, '.'), uint64(microseconds/uint32(digits.PowersOfTen[6-col.Scale])), col.Scale)
+		return decode.AppendFraction(dst, microseconds, col.Scale)
 	default:
 		return appendTemporal(dst, col, value)
 	}
 }
 
 func appendTemporal(dst []byte, col *decode.Column, value []byte) []byte {
-	t := col.Temporal(value)
+	var t decode.Temporal
+	t.Parse(col, value)
 	switch col.Type {
 	case decode.TypeDatetime:
 		return t.AppendDatetime(dst, 0)
