@@ -20,17 +20,17 @@ var recordDifferences = flag.Bool("record-differences", false, "write decode/cha
 func codeQueries(name string, maxSize int) []string {
 	queries := []string{"SELECT a.b code FROM bytes a"}
 	pairs := "SELECT CONCAT(%s a.b, b.b) code FROM bytes a, bytes b WHERE %s"
-	switch {
-	case name == "utf32":
+	switch name {
+	case "utf32":
 		return []string{fmt.Sprintf(pairs, "x'0000',", "a.n % 8 = 0"), fmt.Sprintf(pairs, "x'0001',", "a.n = 246"), fmt.Sprintf(pairs, "x'0011',", "a.n = 0")}
-	case name == "utf16" || name == "utf16le":
+	case "utf16", "utf16le":
 		return []string{fmt.Sprintf(pairs, "", "TRUE"), fmt.Sprintf(pairs, "x'D8D8',", "a.n IN (0, 216, 220, 223)")}
-	case name == "ucs2":
+	case "ucs2":
 		return []string{fmt.Sprintf(pairs, "", "TRUE")}
-	case name == "gb18030":
+	case "gb18030":
 		queries = append(queries, `SELECT CONCAT(a.b, b.b, c.b, d.b) code FROM bytes a, bytes b, bytes c, bytes d
 			WHERE a.n IN (129, 130, 131, 132, 144, 227) AND b.n BETWEEN 48 AND 57 AND c.n >= 128 AND d.n BETWEEN 48 AND 58`)
-	case name == "ujis" || name == "eucjpms":
+	case "ujis", "eucjpms":
 		queries = append(queries, fmt.Sprintf(pairs, "x'8F',", "a.n >= 160 AND b.n >= 160"))
 	}
 	if maxSize > 1 {

@@ -210,7 +210,7 @@ func (p page) transaction(rank int, t *transactionReport) {
 		p.line("     GTID    %s", t.GTID)
 	}
 	for _, table := range t.Tables {
-		p.line("     Table   %s: %s", table.name(), table.counts.String())
+		p.line("     Table   %s: %s", table.name(), table.String())
 	}
 	if more := t.TableCount - len(t.Tables); more > 0 {
 		p.line("             and %s", plural(uint64(more), "more table"))
