@@ -151,6 +151,7 @@ func TestFaults(t *testing.T) {
 		`damaged at position \d+: the log is cut short inside the`: {damaged(differential.Input{Drop: size - opens[1].Offset + 31})},
 		`damaged at position 4: the log is cut short before`:       {damaged(differential.Input{Drop: size - 4})},
 		`damaged at position 2229: .*length`:                       {damaged(differential.Input{Zeros: 100, InUse: true})},
+		`damaged at position 4: the format event is damaged`:       {damaged(differential.Input{Flip: 122, FlipMask: 1})},
 		`absent at position 0: the log cannot be read`:             {logs[0], "absent"},
 		`3.binlog at position 127: .*missing.*:13-16`:              {logs[0], logs[2]},
 		`3.binlog at position 127: .*are missing`:                  {"--stop-position=4", logs[0], logs[2]},
@@ -249,5 +250,18 @@ func TestCutTransactionIsNotCommittedUnderDatabase(t *testing.T) {
 	command := harness.Ours(t, "--database=absent", "-").WithStdin(read(t, log)[:transactions(t, log)[1].Offset-31])
 	if commits(command.Output(t)) != 1 || commits(fails(t, command.With("--strict"), "cut short").Stdout) != 0 {
 		t.Error("want a COMMIT only without --strict")
+	}
+}
+
+func TestAFormatGetsNoCommitForAFailedTransaction(t *testing.T) {
+	t.Parallel()
+	log := fixtures(t, "demo")[0]
+	events := differential.Events(read(t, log))
+	xids := slices.DeleteFunc(events, func(e differential.Event) bool { return e.Type != xidEvent })
+	commit := xids[len(xids)-1].Offset
+	command := harness.Ours(t, "--strict", "--format=sql", "-")
+	whole := commits(command.WithStdin(read(t, log)).Output(t))
+	if got := commits(fails(t, command.WithStdin(read(t, log)[:commit]), "cut short").Stdout); got >= whole {
+		t.Errorf("%d transactions are committed, of %d", got, whole)
 	}
 }

@@ -51,8 +51,8 @@ func TestOnServers(t *testing.T) {
 			name string
 			run  func(*testing.T, *harness.Server)
 		}{
-			{"life", lifeOfAServer}, {"ranges", ranges}, {"GTIDs", requestedGTIDs}, {"purged", purgedGTIDs},
-			{"datetime", stopDatetime}, {"replay", replayOfAFailure}, {"packet", packetSize}, {"relay", relayLogs},
+			{"life", lifeOfAServer}, {"ranges", ranges}, {"GTIDs", requestedGTIDs}, {"purged", purgedGTIDs}, {"checksums", withoutChecksums},
+			{"JSON", longJSON}, {"datetime", stopDatetime}, {"replay", replayOfAFailure}, {"packet", packetSize}, {"relay", relayLogs},
 		} {
 			s.Exec(t, "DROP DATABASE IF EXISTS d; CREATE DATABASE d; CREATE TABLE d.t (id INT PRIMARY KEY, v LONGBLOB)")
 			s.ResetLogs(t)
@@ -216,6 +216,27 @@ func purgedGTIDs(t *testing.T, s *harness.Server) {
 	sound(t, harness.Ours(t, s.Logs(t)...))
 }
 
+func withoutChecksums(t *testing.T, s *harness.Server) {
+	s.Exec(t, "SET GLOBAL binlog_checksum = NONE; INSERT INTO d.t VALUES (1, 'four'); SET GLOBAL binlog_checksum = CRC32; DELETE FROM d.t")
+	logs := s.Logs(t)
+	for _, command := range []harness.Command{harness.Ours(t, logs...), remote(t, s, "--to-last-log", filepath.Base(logs[0]))} {
+		if report := sound(t, command.With("-v")); !strings.HasPrefix(reported(report, "Checksums"), "none in 1 ") {
+			t.Errorf("want one log without checksums:\n%s", report)
+		}
+	}
+	damaged := read(t, logs[1])
+	damaged[strings.LastIndex(string(damaged), "\x04\x00\x00\x00four")]++
+	unsound(t, harness.Ours(t, "-v", write(t, "damaged", damaged)), "cannot print the rows of d.t: they do not fit")
+}
+
+// longJSON has a value whose length the 5.7 tool reads only two bytes of.
+func longJSON(t *testing.T, s *harness.Server) {
+	log := s.Record(t, "CREATE TABLE d.j (v JSON); INSERT INTO d.j VALUES (JSON_ARRAY(REPEAT('a', 70000)))")
+	if sound(t, harness.Ours(t, "-v", log)); s.Version == harness.MySQL57 {
+		unsound(t, harness.Ours(t, "-v", "--compat=5.7", log), "column 1 holds a JSON value too long")
+	}
+}
+
 // stopDatetime logs a transaction at each of a few times, from a source that may not be this server.
 func stopDatetime(t *testing.T, s *harness.Server) {
 	const base = 2_100_000_000
@@ -238,6 +259,7 @@ func stopDatetime(t *testing.T, s *harness.Server) {
 	long := s.Record(t, at(1, 10, 10)+at(1, 20, 20)+at(1, 15, 25))
 	sound(t, harness.Ours(t, stop, long))
 	sound(t, remote(t, s, stop, filepath.Base(long)))
+	sameWithStrict(t, remote(t, s, stop, "--stop-never", filepath.Base(long)))
 
 	// As on a replica of two sources, of which one lags.
 	s.Record(t, at(1, 10, 10)+at(1, 20, 20))

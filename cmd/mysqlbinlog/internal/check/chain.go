@@ -96,6 +96,9 @@ func (c *chain) event(item *flow.Item, at place) (skipped bool, err error) {
 			return false, err
 		}
 	}
+	if c.opening && hidesChecksum(item) && !c.log.relay {
+		return false, place{at.log, uint64(len(decode.Magic))}.failf("the format event is damaged: it says that the log has no checksums, but it has")
+	}
 	if skipped = item.Start > c.log.end; skipped {
 		c.history.partial = true
 	}
@@ -113,6 +116,13 @@ func (c *chain) event(item *flow.Item, at place) (skipped bool, err error) {
 		err = c.close(item, at)
 	}
 	return skipped, err
+}
+
+// hidesChecksum finds the damage to a format event that turns off its own checksum with all the others.
+func hidesChecksum(item *flow.Item) bool {
+	format, event := *item.Format, item.Event
+	format.Checksums, event.Format = true, &format
+	return !item.Format.Checksums && item.Type != decode.FormatEvent && item.Timestamp != 0 && event.ChecksumMatches()
 }
 
 // enter takes the first event of a log.
