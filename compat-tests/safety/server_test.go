@@ -36,6 +36,17 @@ func remote(t *testing.T, s *harness.Server, args ...string) harness.Command {
 	return harness.Ours(t, s.SocketArgs()...).With("-R").With(args...)
 }
 
+// settledLogs waits for the checkpoint that MariaDB adds to its newest log in its own time.
+func settledLogs(t *testing.T, s *harness.Server) []string {
+	t.Helper()
+	logs := s.Logs(t)
+	last := logs[len(logs)-1]
+	harness.Eventually(t, "a checkpoint", func() bool {
+		return s.Version != harness.MariaDB || strings.Contains(string(read(t, last)), filepath.Base(last))
+	})
+	return logs
+}
+
 func baseNames(paths []string) (names []string) {
 	for _, path := range paths {
 		names = append(names, filepath.Base(path))
@@ -79,7 +90,7 @@ func lifeOfAServer(t *testing.T, s *harness.Server) {
 		s.Exec(t, g.Changes(schema, 4))
 		end()
 	}
-	logs := s.Logs(t)
+	logs := settledLogs(t, s)
 	report := sound(t, harness.Ours(t, "-v").With(logs...))
 	var count int
 	for _, log := range logs {
@@ -167,7 +178,7 @@ func requestedGTIDs(t *testing.T, s *harness.Server) {
 	s.Exec(t, threeTransactions)
 	s.Rotate(t)
 	s.Exec(t, "DELETE FROM d.t LIMIT 1; DELETE FROM d.t")
-	logs := s.Logs(t)
+	logs := settledLogs(t, s)
 	var window func(after, last int) []string
 	if s.Version == harness.MariaDB {
 		source := "0-" + s.Value(t, "SELECT @@server_id") + "-"
@@ -213,12 +224,12 @@ func purgedGTIDs(t *testing.T, s *harness.Server) {
 	s.Record(t, threeTransactions)
 	s.Restart(t)
 	s.Record(t, "DELETE FROM d.t")
-	sound(t, harness.Ours(t, s.Logs(t)...))
+	sound(t, harness.Ours(t, settledLogs(t, s)...))
 }
 
 func withoutChecksums(t *testing.T, s *harness.Server) {
 	s.Exec(t, "SET GLOBAL binlog_checksum = NONE; INSERT INTO d.t VALUES (1, 'four'); SET GLOBAL binlog_checksum = CRC32; DELETE FROM d.t")
-	logs := s.Logs(t)
+	logs := settledLogs(t, s)
 	for _, command := range []harness.Command{harness.Ours(t, logs...), remote(t, s, "--to-last-log", filepath.Base(logs[0]))} {
 		if report := sound(t, command.With("-v")); !strings.HasPrefix(reported(report, "Checksums"), "none in 1 ") {
 			t.Errorf("want one log without checksums:\n%s", report)
@@ -264,7 +275,7 @@ func stopDatetime(t *testing.T, s *harness.Server) {
 	// As on a replica of two sources, of which one lags.
 	s.Record(t, at(1, 10, 10)+at(1, 20, 20))
 	s.Record(t, at(1, 30, 30)+at(2, 15, 15))
-	logs := s.Logs(t)[3:6]
+	logs := settledLogs(t, s)[3:6]
 	pattern := fmt.Sprintf("%s at position %d: --stop-datetime drops this transaction although it committed at %s",
 		filepath.Base(logs[2]), transactions(t, logs[2])[1].Offset, datetime(base+15))
 	unsound(t, harness.Ours(t, stop).With(logs...), pattern)
@@ -316,7 +327,7 @@ func packetSize(t *testing.T, s *harness.Server) {
 		return "SET binlog_format = STATEMENT; " + frame[:len(frame)-2] + strings.Repeat("x", length-len(frame)) + "')"
 	}
 	scripts := []string{"INSERT INTO d.t VALUES (1, REPEAT('a', 30000)), (2, REPEAT('b', 30000)); UPDATE d.t SET id = id + 2"}
-	if s.Version == harness.MySQL84 {
+	if s.Version.AtLeast(harness.MySQL80) {
 		scripts = append(scripts, padded(32<<10-4), padded(32<<10-3), "SET binlog_transaction_compression = ON;"+scripts[0])
 	} else if s.Version == harness.MariaDB {
 		scripts = append(scripts, "SET GLOBAL log_bin_compress = ON;"+scripts[0]+"; SET GLOBAL log_bin_compress = OFF")
@@ -346,25 +357,25 @@ func packetSize(t *testing.T, s *harness.Server) {
 
 // relayLogs has a replica break off inside a transaction, and connect again by GTID.
 func relayLogs(t *testing.T, source *harness.Server) {
-	if source.Version == harness.MySQL57 {
-		t.Skip("its replicas work as those of 8.4 do")
-	}
 	source.Exec(t, "INSERT INTO d.t VALUES (1, 1); BEGIN; INSERT INTO d.t VALUES (2, 2); INSERT INTO d.t VALUES (3, REPEAT('c', 40000)); COMMIT")
 	source.Record(t, "DELETE FROM d.t")
 	change, limit := "CHANGE REPLICATION SOURCE TO SOURCE_HOST = '127.0.0.1', SOURCE_PORT = %d, SOURCE_USER = 'root', SOURCE_AUTO_POSITION = 1", "replica_max_allowed_packet"
-	if source.Version == harness.MariaDB {
-		change, limit = "CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = %d, MASTER_USER = 'root', MASTER_USE_GTID = no", "slave_max_allowed_packet"
+	replica, words := start(t, source.Version, "--relay-log-purge=OFF", "--server-id=4000"), strings.NewReplacer()
+	if !source.Version.AtLeast(harness.MySQL80) {
+		words = strings.NewReplacer("REPLICATION SOURCE", "MASTER", "SOURCE", "MASTER", "REPLICA", "SLAVE", "replica", "slave")
 	}
-	replica := start(t, source.Version, "--relay-log-purge=OFF", "--server-id=4000")
-	replica.Exec(t, fmt.Sprintf("SET GLOBAL %s = 1024; "+change+"; START REPLICA IO_THREAD", limit, source.Port))
+	if source.Version == harness.MariaDB {
+		change = strings.Replace(change, "AUTO_POSITION = 1", "USE_GTID = no", 1)
+	}
+	replica.Exec(t, words.Replace(fmt.Sprintf("SET GLOBAL %s = 1024; "+change+"; START REPLICA IO_THREAD", limit, source.Port)))
 	harness.Eventually(t, "the replica to refuse the long row", func() bool { return strings.Contains(string(replica.ErrorLog()), "max_allowed_packet") })
 	relays := func() []string {
 		paths, _ := filepath.Glob(filepath.Join(replica.DataDir, "relay.0*"))
 		return paths
 	}
-	replica.Exec(t, "STOP REPLICA")
+	replica.Exec(t, words.Replace("STOP REPLICA"))
 	unsound(t, harness.Ours(t, relays()...), "cut short")
-	replica.Exec(t, "SET GLOBAL "+limit+" = 1073741824; START REPLICA IO_THREAD")
+	replica.Exec(t, words.Replace("SET GLOBAL "+limit+" = 1073741824; START REPLICA IO_THREAD"))
 	harness.Eventually(t, "the last transaction to arrive", func() bool {
 		return commits(harness.Ours(t, relays()...).Run(t).Stdout) == 3
 	})
