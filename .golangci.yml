@@ -60,7 +60,6 @@ linters:
           allow:
             - github.com/mysqlbinlog/mysqlbinlog/decode
             - github.com/mysqlbinlog/mysqlbinlog/output
-            - github.com/mysqlbinlog/mysqlbinlog/internal
           deny: *our-other-packages
         plugins:
           list-mode: lax
@@ -68,7 +67,7 @@ linters:
           allow:
             - github.com/mysqlbinlog/mysqlbinlog/decode
             - github.com/mysqlbinlog/mysqlbinlog/plugins
-            - github.com/mysqlbinlog/mysqlbinlog/internal
+            - github.com/mysqlbinlog/mysqlbinlog/output/tempfile
           deny: *our-other-packages
         sdk:
           list-mode: lax
@@ -89,6 +88,8 @@ linters:
               desc: a bundled plugin uses only what an outsider's can
             - pkg: github.com/mysqlbinlog/mysqlbinlog/plugins/internal
               desc: a bundled plugin uses only what an outsider's can
+            - pkg: github.com/mysqlbinlog/mysqlbinlog/output
+              desc: a bundled plugin uses only the SDK and decode
         command:
           list-mode: lax
           files: ["${base-path}/cmd/**", "!$test"]

@@ -50,7 +50,7 @@ func appendMetadata(dst []byte, record *script.Record) []byte {
 	dst = append(dst, "# Columns("...)
 	for i := range table.Columns {
 		if col := &table.Columns[i]; i < len(table.Metadata.Names) {
-			dst = append(appendEscaped(append(dst, '`'), col.Name), "` "...)
+			dst = append(escapes().Append(append(dst, '`'), col.Name), "` "...)
 		}
 		var known bool
 		// No separator follows an unknown type: an oddity of the reference.
@@ -59,17 +59,6 @@ func appendMetadata(dst []byte, record *script.Record) []byte {
 		}
 	}
 	return appendPrimaryKey(append(dst, ")\n"...), &table.Metadata)
-}
-
-func appendEscaped(dst []byte, name string) []byte {
-	for _, b := range []byte(name) {
-		if escape := escapes()[b]; escape != "" {
-			dst = append(dst, escape...)
-		} else {
-			dst = append(dst, b)
-		}
-	}
-	return dst
 }
 
 // next returns the item of a list that a counter has reached, and moves the counter on.
@@ -144,7 +133,7 @@ func appendLabels(dst []byte, labels []string) []byte {
 	}
 	separator := "('"
 	for _, label := range labels {
-		dst, separator = append(appendEscaped(append(dst, separator...), label), '\''), ",'"
+		dst, separator = append(escapes().Append(append(dst, separator...), label), '\''), ",'"
 	}
 	return append(dst, ')')
 }

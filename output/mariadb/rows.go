@@ -141,7 +141,8 @@ func (r *renderer) image(out *ordered.Output, l *layout, m *image, data []byte) 
 // valueEscapes leaves quotes and backslashes as they are.
 var valueEscapes = sync.OnceValue(func() *text.Escapes {
 	escapes := text.NewEscapes("", "", true)
-	escapes['\''], escapes['\\'] = "", ""
+	escapes.Set('\'', `'`)
+	escapes.Set('\\', `\`)
 	return escapes
 })
 

@@ -3,7 +3,7 @@ package script
 import (
 	"fmt"
 
-	"github.com/mysqlbinlog/mysqlbinlog/internal/tempfile"
+	"github.com/mysqlbinlog/mysqlbinlog/output/tempfile"
 )
 
 // Spool keeps bytes in memory up to a limit, and in a temporary file beyond it.

@@ -2,7 +2,6 @@ package text
 
 import (
 	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -16,19 +15,30 @@ const (
 	longTextChunk = 64 << 10
 )
 
-// Escapes gives the replacement of each byte that has one. Only control
-// characters, the quote and the backslash can.
-type Escapes [256]string
+// Escapes gives the text of each byte. Only control characters, the quote and
+// the backslash can have a text other than themselves.
+type Escapes struct {
+	texts [256][maxEscape]byte
+	sizes [256]uint8
+}
+
+const maxEscape = 4
+
+// Set gives a byte another text, of up to four bytes.
+func (e *Escapes) Set(b byte, text string) { e.sizes[b] = uint8(copy(e.texts[b][:], text)) }
 
 // NewEscapes writes the bytes of named with a backslash and the letter at the
 // same place in letters. With hex, the other candidates are written as \xNN.
 func NewEscapes(named, letters string, hex bool) *Escapes {
 	escapes := new(Escapes)
-	for b := range escapes {
-		if at := strings.IndexByte(named, byte(b)); at >= 0 {
-			escapes[b] = `\` + letters[at:at+1]
+	for code := range escapes.texts {
+		b := byte(code)
+		if at := strings.IndexByte(named, b); at >= 0 {
+			escapes.Set(b, `\`+letters[at:at+1])
 		} else if hex && (b < ' ' || b == '\'' || b == '\\') {
-			escapes[b] = `\x` + lowerHex[b>>4:][:1] + lowerHex[b&15:][:1]
+			escapes.Set(b, `\x`+lowerHex[b>>4:][:1]+lowerHex[b&15:][:1])
+		} else {
+			escapes.texts[b][0], escapes.sizes[b] = b, 1
 		}
 	}
 	return escapes
@@ -40,39 +50,45 @@ var (
 	literalEscapes  = sync.OnceValue(func() *Escapes { return NewEscapes("\x00\b\t\n\r'\\", `0btnr'\`, false) })
 	commentEscapes  = sync.OnceValue(func() *Escapes {
 		escapes := *literalEscapes()
-		escapes['\n'], escapes['\''] = "\n# ", ""
+		escapes.Set('\n', "\n# ")
+		escapes.Set('\'', "'")
 		return &escapes
 	})
 )
 
-// candidates has the top bit set in the lowest byte of word that may need an
-// escape. Higher bytes can be flagged falsely.
+// candidates is not 0 if any byte of word may need an escape.
 func candidates(word uint64) uint64 {
 	quote, backslash := word^'\''*eachByte, word^'\\'*eachByte
 	return ((word - ' '*eachByte) | (quote - eachByte) | (backslash - eachByte)) &^ word & (0x80 * eachByte)
 }
 
-// appendEscaped looks at eight bytes at a time, since most need no escape.
+// appendEscaped copies eight bytes at a time while they need no escape, as in
+// most text. Otherwise it looks up every byte of a run with no branch, since in
+// binary data there is no telling which will need one.
 func appendEscaped(dst, text []byte, escapes *Escapes) []byte {
-	start, at := 0, 0
-	for at < len(text) {
-		if at+8 <= len(text) {
-			found := candidates(binary.LittleEndian.Uint64(text[at:]))
-			if found == 0 {
-				at += 8
-				continue
+	const run = 32
+	dst = slices.Grow(dst, maxEscape*len(text))
+	end, room := len(dst), dst[:cap(dst)]
+	for len(text) > 0 {
+		for ; len(text) >= 8; text, end = text[8:], end+8 {
+			word := binary.LittleEndian.Uint64(text)
+			if candidates(word) != 0 {
+				break
 			}
-			at += bits.TrailingZeros64(found) / 8
-		} else if len(text) >= 8 && candidates(binary.LittleEndian.Uint64(text[len(text)-8:])) == 0 {
-			break
+			binary.LittleEndian.PutUint64(room[end:], word)
 		}
-		if escape := escapes[text[at]]; escape != "" {
-			dst, start = append(append(dst, text[start:at]...), escape...), at+1
+		part := text[:min(len(text), run)]
+		for _, b := range part {
+			*(*[maxEscape]byte)(room[end:]) = escapes.texts[b]
+			end += int(escapes.sizes[b])
 		}
-		at++
+		text = text[len(part):]
 	}
-	return append(dst, text[start:]...)
+	return room[:end]
 }
+
+// Append appends a short text.
+func (e *Escapes) Append(dst []byte, text string) []byte { return appendEscaped(dst, []byte(text), e) }
 
 // AppendEscaped appends text of any length to dst, which is out's buffer.
 func AppendEscaped(out *ordered.Output, dst, text []byte, escapes *Escapes) []byte {

@@ -1,6 +1,6 @@
 package sdk
 
-import "github.com/mysqlbinlog/mysqlbinlog/internal/tempfile"
+import "github.com/mysqlbinlog/mysqlbinlog/output/tempfile"
 
 // TempFile holds what outgrows memory. It has WriteAt, which replaces all from
 // the offset on, ReadAt and Close.

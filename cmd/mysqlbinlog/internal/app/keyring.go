@@ -8,7 +8,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/keyring"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
-	"github.com/mysqlbinlog/mysqlbinlog/internal/tempfile"
+	"github.com/mysqlbinlog/mysqlbinlog/output/tempfile"
 )
 
 // loadKeyring comes before any output, and before a plugin inherits the environment.

@@ -13,7 +13,7 @@ import (
 	"strings"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
-	"github.com/mysqlbinlog/mysqlbinlog/internal/ctr"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/ctr"
 )
 
 const (

@@ -30,7 +30,7 @@ type Intake struct {
 // Parse fills item from an event's bytes. Its error is a *Fault.
 func (in *Intake) Parse(item *flow.Item, raw []byte, format *decode.Format) error {
 	kind := Invalid
-	if item.Event.Parse(raw, format) == nil {
+	if item.Parse(raw, format) == nil {
 		if in.VerifyChecksum && !item.ChecksumMatches() {
 			kind = BadChecksum
 		} else if valid := in.Accept(item); in.VerifyRewritten && !item.ChecksumMatches() {

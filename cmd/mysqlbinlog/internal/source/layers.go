@@ -12,7 +12,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/archive"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/keyring"
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
-	"github.com/mysqlbinlog/mysqlbinlog/internal/ctr"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/ctr"
 )
 
 // This file takes off what a log may be kept in: archives, and inside them encryption.

@@ -8,7 +8,7 @@ import (
 	"crypto/rand"
 	"os"
 
-	"github.com/mysqlbinlog/mysqlbinlog/internal/ctr"
+	"github.com/mysqlbinlog/mysqlbinlog/decode/ctr"
 )
 
 // EncryptVariable is set in the environment to have files encrypted with a key
