@@ -2,6 +2,7 @@ package undo
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
@@ -12,7 +13,7 @@ import (
 // of undo gives back what the tables were, and a redo what they became.
 func TestRandomChanges(t *testing.T) {
 	onEach(t, allServers(), func(s site) {
-		for i := range uint64(harness.Scale(4)) {
+		for i := range uint64(harness.Scale(3)) {
 			seed := harness.Seed() + i
 			s.t.Run(fmt.Sprint("seed=", seed), func(t *testing.T) { site{s.Server, t}.tryRandomChanges(seed) })
 		}
@@ -22,7 +23,7 @@ func TestRandomChanges(t *testing.T) {
 func (s site) tryRandomChanges(seed uint64) {
 	g := randomsql.New(seed, s.Version)
 	g.Clock = 1_700_000_000
-	onlyMetadata := seed%4 == 1 && s.Version != harness.MySQL57
+	onlyMetadata := seed%3 == 1 && s.Version != harness.MySQL57
 	if onlyMetadata {
 		g.Without = randomsql.Generated
 	}
@@ -38,15 +39,20 @@ func (s site) tryRandomChanges(seed uint64) {
 	if string(before) == string(after) {
 		s.t.Fatal("nothing changed")
 	}
-	if seed%4 == 3 {
+	if seed%3 == 0 {
 		command = command.With(overwrite)
 	}
-	s.apply(command.With(reverse, log).Output(s.t))
-	s.wantDump("after the undo", before)
+	undos := []harness.Command{command.With(reverse, log), harness.Ours(s.t, reverse, events, log)}
+	if s.Version == harness.MySQL57 {
+		// Its events find a keyless row by bytes of JSON that SQL neither shows nor always keeps.
+		slices.Reverse(undos)
+	}
+	s.apply(undos[0].Output(s.t))
+	s.wantDump("after "+undos[0].String(), before)
 	s.apply(command.With(forward, log).Output(s.t))
 	s.wantDump("after the redo", after)
-	s.apply(harness.Ours(s.t, reverse, events, log).Output(s.t))
-	s.wantDump("after the undo by events", before)
+	s.apply(undos[1].Output(s.t))
+	s.wantDump("after "+undos[1].String(), before)
 }
 
 // logSettings turn on the other ways in which a server can log rows.

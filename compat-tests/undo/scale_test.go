@@ -44,6 +44,40 @@ func TestLargeTransactionsAcrossFiles(t *testing.T) {
 	s.wantDump("after the undo by events", before)
 }
 
+// A batch may start between the logged children and their parent.
+func TestCascadesAcrossBatches(t *testing.T) {
+	s := newSite(t, harness.MySQL96)
+	s.run(`CREATE TABLE parent (id INT PRIMARY KEY, padding MEDIUMTEXT);
+		CREATE TABLE child (id INT PRIMARY KEY, up INT, padding MEDIUMTEXT, FOREIGN KEY (up) REFERENCES parent (id) ON UPDATE CASCADE);
+		INSERT INTO parent VALUES (1, REPEAT('p', 600000)), (2, REPEAT('p', 600000)), (3, REPEAT('p', 600000));
+		INSERT INTO child SELECT id, id, padding FROM parent`)
+	log := s.roundTrip("UPDATE parent SET id = id + 10")
+	wantNoText(t, s.script(reverse, "--table=shop.parent", log), "foreign_key_checks = 0")
+}
+
+func TestLogsOfDifferentFormats(t *testing.T) {
+	onEach(t, ends(), func(s site) {
+		s.run(twoRows)
+		before := s.dump()
+		s.ResetLogs(s.t)
+		s.run("UPDATE t SET a = 5; SET GLOBAL binlog_checksum = NONE; UPDATE t SET a = 6; SET GLOBAL binlog_checksum = CRC32; DELETE FROM t")
+		s.apply(s.script(append(s.Logs(s.t), reverse, events)...))
+		s.wantDump("after the undo", before)
+	})
+}
+
+func TestStopAtTheEndOfAnIdleServer(t *testing.T) {
+	onEach(t, ends(), func(s site) {
+		s.run(twoRows)
+		before := s.dump()
+		s.ResetLogs(s.t)
+		s.run("DELETE FROM t")
+		log := s.Query(s.t, "SHOW BINARY LOGS")[0]
+		s.apply(s.script(reverse, "-R", "--stop-position="+log[1], log[0]))
+		s.wantDump("after the undo", before)
+	})
+}
+
 func TestLargeRow(t *testing.T) {
 	s := newSite(t, harness.MySQL57)
 	s.run("CREATE TABLE t (id INT PRIMARY KEY, b LONGBLOB)")
