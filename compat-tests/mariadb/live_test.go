@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/differential"
@@ -78,6 +79,47 @@ func TestRandomOptions(t *testing.T) {
 	cases := differential.NewGenerator(t, harness.Seed(), fixtures(t)...)
 	for range harness.Scale(50) {
 		tally.Compare(t, cases.Case(harness.MariaDB))
+	}
+}
+
+// Group commit, a restart, a failed LOAD DATA and an Incident go into a replica's relay logs.
+func TestRelayLogs(t *testing.T) {
+	source := harness.Start(t, harness.MariaDB, "--binlog-row-event-max-size=256", "--binlog-stmt-cache-size=4096", "--max-binlog-stmt-cache-size=4096")
+	source.Exec(t, "CREATE DATABASE app; CREATE TABLE app.t (id INT PRIMARY KEY); CREATE TABLE app.plain (id INT) ENGINE = MyISAM")
+	source.Exec(t, "SET GLOBAL binlog_commit_wait_count = 2, GLOBAL binlog_commit_wait_usec = 200000000")
+	var group sync.WaitGroup
+	for _, rows := range []string{"seq_1_to_500", "seq_501_to_1000"} {
+		group.Go(func() { source.Client(t).WithStdin([]byte("INSERT INTO app.t SELECT seq FROM app." + rows)).Run(t) })
+	}
+	group.Wait()
+	source.Restart(t)
+	duplicate := tempFile(t, "rows", []byte("1\n"))
+	source.Client(t, "--force").WithStdin(fmt.Appendf(nil, `USE app; CREATE TABLE aria (id INT PRIMARY KEY) ENGINE = MyISAM SELECT 1 AS id;
+		SET binlog_format = STATEMENT; LOAD DATA INFILE '%s' INTO TABLE aria;
+		SET binlog_format = ROW; INSERT INTO plain SELECT seq FROM seq_1_to_5000;
+		CREATE TABLE last (id INT)`, duplicate)).Run(t)
+	source.Rotate(t)
+
+	replica := harness.Start(t, harness.MariaDB, "--relay-log=relay", "--relay-log-purge=OFF", "--max-relay-log-size=4096")
+	replica.Exec(t, fmt.Sprintf("CHANGE MASTER TO MASTER_HOST = '127.0.0.1', MASTER_PORT = %d, MASTER_USER = 'root'; START SLAVE IO_THREAD", source.Port))
+	relayLogs := func() []string { return glob(t, filepath.Join(replica.DataDir, "relay.0*")) }
+	harness.Eventually(t, "the last statement to reach the replica", func() bool {
+		return slices.ContainsFunc(relayLogs(), func(path string) bool {
+			return bytes.Contains(differential.Input{Path: path}.Bytes(t), []byte("CREATE TABLE last"))
+		})
+	})
+	replica.Stop(t)
+	source.Stop(t)
+
+	tally := newTally(t)
+	for _, logs := range [][]string{relayLogs(), glob(t, filepath.Join(source.DataDir, "binlog.0*"))} {
+		for _, option := range []string{"-vvv", "--hexdump", "--flashback", "--short-form"} {
+			tally.Compare(t, newCase(logs, option))
+		}
+		cases := differential.NewGenerator(t, harness.Seed(), logs...)
+		for range harness.Scale(10) {
+			tally.Compare(t, cases.Case(harness.MariaDB))
+		}
 	}
 }
 

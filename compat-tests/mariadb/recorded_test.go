@@ -91,6 +91,16 @@ func TestTheLogChoosesTheTool(t *testing.T) {
 	}
 }
 
+func TestFormatsFollowTheSelection(t *testing.T) {
+	selected := harness.Ours(t, "--compat=mariadb", "--format=json", "--start-position=0-7-17", "--stop-position=0-1-18", "--table=notes")
+	output := selected.With(fixtures(t)[:3]...).Output(t)
+	// The one transaction inserts a compressed row.
+	inserts, gtids := bytes.Count(output, []byte(`"op":"insert"`)), bytes.Count(output, []byte(`"gtid":"0-1-18"`))
+	if inserts != 1 || gtids != bytes.Count(output, []byte("\n")) || !bytes.Contains(output, []byte(`"body":"compressed compressed`)) {
+		t.Errorf("%s gave\n%s", selected, output)
+	}
+}
+
 func TestFixturesHoldEveryKindOfEvent(t *testing.T) {
 	kinds := map[byte]bool{}
 	for _, input := range differential.Inputs(fixtures(t)...) {

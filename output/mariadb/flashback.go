@@ -19,6 +19,8 @@ type flashback struct {
 	// its annotation. They are pushed after its rows, so that they come back before them.
 	headings []script.Record
 	hasRows  bool
+	// stop is the latest Stop event, the only one that is printed, at the very end.
+	stop *script.Record
 	// window is the bytes of records that end at the reading position.
 	window  []byte
 	scratch []byte
@@ -84,6 +86,12 @@ func (f *flashback) keepHeading(record *script.Record, note uint64) {
 // dropStatement leaves its rows in the spool, where no statement claims them.
 func (f *flashback) dropStatement() { f.headings, f.hasRows = f.headings[:0], false }
 
+func (p *Printer) keepStop(record *script.Record) {
+	p.printMark(record)
+	stop := *record
+	stop.Raw, p.flashback.stop = slices.Clone(record.Raw), &stop
+}
+
 // keepRows keeps a rows event for later. The first of a statement will be its
 // last. Like the reference, we edit events and leave their checksums stale.
 func (p *Printer) keepRows(record *script.Record, rows *decode.Rows) {
@@ -112,7 +120,7 @@ func (p *Printer) printReversedRows(record *script.Record, rows *decode.Rows) {
 	f.scratch = append(f.scratch[:0], record.Raw...)
 	reversed := script.Record{Event: record.Event, Table: record.Table, Note: noteSilent}
 	reversed.Raw, reversed.Type = f.scratch, opposite(record.Type)
-	reversed.Header.Append(f.scratch[:0])
+	reversed.Append(f.scratch[:0])
 	body := reversed.Body()
 	if record.Table != nil {
 		f.reverseImages(body[len(body)-len(rows.Data):], rows, p.statement.renderer.layout(record.Table))

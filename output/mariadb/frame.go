@@ -38,6 +38,9 @@ func (p *Printer) Close(failed bool) error {
 func (p *Printer) printClosing() {
 	o := &p.options
 	p.textIf(o.Flashback, "COMMIT\n"+delimiter)
+	if p.flashback.stop != nil {
+		p.out.PrintUnmarked(p.flashback.stop)
+	}
 	p.out.Text("DELIMITER ;\n")
 	p.out.Text("# End of log file\nROLLBACK /* added by mysqlbinlog */;\n/*!50003 SET COMPLETION_TYPE=@OLD_COMPLETION_TYPE*/;\n")
 	p.textIf(o.DisableLogBin, "/*!32316 SET SQL_LOG_BIN=@OLD_SQL_LOG_BIN*/;\n")

@@ -103,10 +103,12 @@ func (c *columnLister) appendColumn(dst []byte, col *decode.Column) (_ []byte, k
 	if !col.Nullable {
 		dst = append(dst, " NOT NULL"...)
 	}
-	if t == decode.TypeEnum {
+	switch t {
+	case decode.TypeEnum:
 		dst = appendLabels(dst, next(c.metadata.EnumLabels, &c.enums))
-	} else if t == decode.TypeSet {
+	case decode.TypeSet:
 		dst = appendLabels(dst, next(c.metadata.SetLabels, &c.sets))
+	default:
 	}
 	if hasCollation && (labelled || id != collation.Binary) {
 		dst = fmt.Appendf(dst, " CHARSET %s COLLATE %s", charset, collationName)

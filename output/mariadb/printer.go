@@ -162,6 +162,8 @@ func (p *Printer) Print(given *script.Record, stored []byte, origin script.Origi
 	case t == decode.XidEvent || t == decode.XAPrepareEvent:
 		p.setSkipReplication(&record)
 		p.printReversible(&record)
+	case t == decode.StopEvent && p.options.Flashback:
+		p.keepStop(&record)
 	case t == decode.FormatEvent:
 		p.printFormat(&record)
 	case t == decode.BeginLoadEvent || t == decode.AppendBlockEvent:

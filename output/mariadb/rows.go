@@ -81,7 +81,7 @@ func (r *renderer) Rows(out *ordered.Output, record *script.Record) error {
 	if err != nil {
 		return err
 	}
-	if record.Table == nil {
+	if out.Buffer = appendExtra(out.Buffer, rows.Extra); record.Table == nil {
 		// The missing end of line is an oddity of the reference.
 		out.Buffer = fmt.Appendf(out.Buffer, "### Row event for unknown table #%d", rows.TableID)
 		return nil
@@ -105,6 +105,21 @@ func (r *renderer) Rows(out *ordered.Output, record *script.Record) error {
 		}
 	}
 	return nil
+}
+
+// appendExtra prints what MySQL's NDB adds to a rows event.
+//
+//	0 | length from here 1 | format 1 | data
+func appendExtra(dst, extra []byte) []byte {
+	const headerSize = 2
+	if len(extra) <= headerSize || extra[0] != 0 || extra[1] < headerSize || int(extra[1]) >= len(extra) {
+		return dst
+	}
+	data := extra[1+headerSize : 1+int(extra[1])]
+	if dst = fmt.Appendf(dst, "### Extra row data format: %d, len: %d :", extra[2], len(data)); len(data) > 0 {
+		dst = fmt.Appendf(dst, "X'%X'", data)
+	}
+	return append(dst, '\n')
 }
 
 // image prints one row image. The Printer has found it sound, so ok is false only if the file has changed since.

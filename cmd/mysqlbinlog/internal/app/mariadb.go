@@ -9,7 +9,9 @@ import (
 )
 
 func (r *run) newMariaDBJudge() (filter.Judge, error) {
-	return filter.NewMariaSelector(&r.cfg.Selection, &r.cfg.MariaDB), nil
+	selector := filter.NewMariaSelector(&r.cfg.Selection, &r.cfg.MariaDB)
+	selector.SpansLogs = r.cfg.Plugin.Format != ""
+	return selector, nil
 }
 
 // withMariaDBChecks leaves alone a format that was not asked to be like

@@ -15,6 +15,10 @@ import (
 
 // MariaSelector is the Judge of mariadb-binlog.
 type MariaSelector struct {
+	// SpansLogs goes on dropping a transaction or table in the next relay log,
+	// where the reference starts afresh.
+	SpansLogs bool
+
 	selection *options.Selection
 	table     *string
 	gtids     mariaGTIDs
@@ -45,7 +49,9 @@ func (s *MariaSelector) FiltersGTIDs() bool { return s.byGroup || len(s.servers.
 
 // BeginLog implements Judge.
 func (s *MariaSelector) BeginLog(last bool) {
-	s.inOtherGTID = false
+	if !s.SpansLogs {
+		s.inOtherGTID, s.otherTables = false, s.otherTables[:0]
+	}
 	if s.stopPosition = math.MaxUint64; last {
 		s.stopPosition = s.selection.StopPosition
 	}
