@@ -36,7 +36,8 @@ func recordLogs(t *testing.T) {
 func fixtureCases(t *testing.T, seed uint64, random int) (cases []differential.Case) {
 	logs := fixtures(t)
 	for _, options := range []string{
-		"", "-vv --print-table-metadata", "--hexdump", "--short-form --print-row-count", "--flashback", "--flashback -v --table=notes",
+		"", "-vv --print-table-metadata", "--hexdump", "--short-form --print-row-count", "--flashback",
+		"--flashback -vv --stop-position=0-1-16,3-7-7", "--flashback -v --table=notes --start-position=0-7-17",
 		"--database=app -v", "--rewrite-db=app->renamed --database=app --hexdump", "--start-position=0-1-12 --stop-position=0-1-20,3-7-2",
 	} {
 		cases = append(cases, newCase(logs[:len(logs)-1], strings.Fields(options)...))

@@ -69,7 +69,10 @@ func hexdump(out *ordered.Output, record *script.Record) {
 		dst = out.Keep(appendHexLine(fmt.Appendf(dst, "# %8x ", offset), line))
 		offset += hexdumpWidth
 	}
-	out.Buffer = append(dst, "#\n# Event: "...)
+	if len(data) > 0 {
+		dst = append(dst, "#\n"...)
+	}
+	out.Buffer = append(dst, "# Event: "...)
 }
 
 func appendHexLine(dst, line []byte) []byte {

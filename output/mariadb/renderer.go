@@ -95,8 +95,7 @@ func (r *renderer) unparsed(out *ordered.Output, record *script.Record) {
 	case r.ShortForm:
 	case record.Note&noteIgnorable != 0:
 		out.Buffer = fmt.Appendf(r.header(out, record), "\tIgnorable\n# Ignorable event type %d (%s)\n", record.Type, typeName(record.Type))
-	case record.Header == (decode.Header{}) || record.Type == decode.PayloadEvent || record.Type == decode.PartialUpdateRowsEvent:
-		// The reference's word for whatever it cannot cut out of the log, or has advice about.
+	case hidesHeader(&record.Event):
 		out.Buffer = append(out.Buffer, "# Encrypted event\n"...)
 	default:
 		if int(record.Type) > len(record.Format.PostHeaderLengths) {
@@ -105,6 +104,17 @@ func (r *renderer) unparsed(out *ordered.Output, record *script.Record) {
 		}
 		out.Buffer = append(r.header(out, record), "\n# Unknown event\n"...)
 	}
+}
+
+// hidesHeader is true of an unknown event that the reference calls encrypted:
+// one that it cannot cut out of the log, or has advice about.
+func hidesHeader(event *decode.Event) bool {
+	return event.Header == decode.Header{} || event.Type == decode.PayloadEvent || event.Type == decode.PartialUpdateRowsEvent
+}
+
+// Unreadable reports whether --force-read passes over an event without even reading its header.
+func Unreadable(record *script.Record) bool {
+	return record.Note == script.NoteUnknown && hidesHeader(&record.Event)
 }
 
 // typeName is the tool's name for a type.

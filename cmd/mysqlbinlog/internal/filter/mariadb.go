@@ -86,7 +86,7 @@ func (s *MariaSelector) judgeRange(item *flow.Item) flow.Verdict {
 		if s.started = s.started || s.seen > selection.Offset && int64(item.Timestamp) >= selection.StartTime; !s.started {
 			return flow.BeforeRange
 		}
-		if item.Type != decode.RotateEvent && s.servers.excludes(item.ServerID) {
+		if item.Type != decode.RotateEvent && !mariadb.Unreadable(&item.Record) && s.servers.excludes(item.ServerID) {
 			return flow.OtherServer
 		}
 	}

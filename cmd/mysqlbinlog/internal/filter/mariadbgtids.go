@@ -26,16 +26,15 @@ type window struct {
 
 func newMariaGTIDs(own *options.MariaDB) mariaGTIDs {
 	g := mariaGTIDs{domains: newIDRule(own.DoDomainIDs, own.IgnoreDomainIDs)}
-	for _, id := range ParseMariaIDs(own.StopGTIDs) {
-		g.windows = append(g.windows, window{domain: id.Domain, stop: &id})
-		g.stops++
-	}
 	for _, id := range parseMariaStarts(own) {
-		if w := g.window(id.Domain); w != nil {
-			w.start = &id
-		} else {
-			g.windows = append(g.windows, window{domain: id.Domain, start: &id})
+		g.windows = append(g.windows, window{domain: id.Domain, start: &id})
+	}
+	for _, id := range ParseMariaIDs(own.StopGTIDs) {
+		if g.window(id.Domain) == nil {
+			g.windows = append(g.windows, window{domain: id.Domain})
 		}
+		g.window(id.Domain).stop = &id
+		g.stops++
 	}
 	return g
 }

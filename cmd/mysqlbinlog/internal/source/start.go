@@ -68,7 +68,7 @@ func (l *Log) startAsOldReader(position uint64, use func(*flow.Item) error) erro
 			break
 		}
 		name := openingEvents[probe[4]]
-		if name == "" {
+		if name == "" || l.intake.Dialect.MariaDBEvents && decode.EventType(probe[4]) == decode.PreviousGTIDsEvent {
 			break
 		}
 		if fault, isFault := errors.AsType[*Fault](l.read(&item)); isFault {
