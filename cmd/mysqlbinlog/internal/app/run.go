@@ -63,14 +63,15 @@ func (r *run) configureReport() {
 func (r *run) configureIntake() {
 	r.intake.Dialect = r.cfg.Compat.Reading()
 	r.intake.VerifyChecksum = r.cfg.Input.VerifyChecksum
+	r.intake.ForceRead = r.cfg.Input.ForceRead
 	if r.cfg.Plugin.Format != "" {
-		// These oddities are copied only for the sake of the text.
+		// These oddities are copied only for the sake of the text. The last two would let damage pass.
 		r.intake.Dialect.StaleChecksums, r.intake.Dialect.PlainHeaders = false, false
+		r.intake.Dialect.ExcusesOpenLog, r.intake.ForceRead = false, false
 	}
 	if r.cfg.Input.VerifyChecksum && len(r.cfg.Selection.RewriteDB) > 0 && r.cfg.Plugin.Format == "" && r.intake.Dialect.VerifiesRewritten {
 		r.intake.VerifyChecksum, r.intake.VerifyRewritten = r.cfg.Strict || r.cfg.Check, true
 	}
-	r.intake.ForceRead = r.cfg.Input.ForceRead
 	r.intake.RewriteDB = r.cfg.Selection.RewriteDB
 	r.intake.ServerIDMask = uint32(uint64(1)<<r.cfg.Selection.ServerIDBits - 1)
 }

@@ -141,8 +141,8 @@ func TestMariaDBOptions(t *testing.T) {
 	isolate(t)
 	c := parse("/bin/mariadb-binlog", "--no-defaults", "-Tt", "-j", "0-1-2, 1-1-+3", "--stop-position=900", "--server-id=1, 2",
 		"--rewrite-db= a -> b ", "--skip-print-row-count", "-B", "log").config(t)
-	expect(t, "own options", c.MariaDB, MariaDB{StartGTIDs: "0-1-2,1-1-3", DoServerIDs: new("1,2"), Table: new("t"),
-		GTIDStrictMode: true, PrintRowEventPositions: true, Flashback: true})
+	expect(t, "own options", c.MariaDB, MariaDB{StartGTIDs: "0-1-2,1-1-3", GTIDsGiven: true, DoServerIDs: new("1,2"), Table: new("t"),
+		GTIDStrictMode: true, Flashback: true})
 	expect(t, "selection", c.Selection, Selection{StartPosition: 4, StopPosition: 900, StopTime: math.MaxInt64,
 		RewriteDB: map[string]string{"a": "b"}, ServerIDBits: 32})
 }

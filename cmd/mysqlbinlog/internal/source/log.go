@@ -148,10 +148,10 @@ func (l *Log) Next(item *flow.Item) error {
 	if !l.inUse || fault.Kind != Cut && !l.intake.Dialect.ExcusesOpenLog {
 		return fault.at(offset, &l.intake.Dialect)
 	}
-	if l.Excused = true; l.old() {
-		l.settings.Report(fault.oldDetail(&l.intake.Dialect))
-	} else if !l.intake.Dialect.ExcusesOpenLog {
+	if l.Excused = true; !l.intake.Dialect.ExcusesOpenLog {
 		l.settings.Warn("File ends with a truncated event.")
+	} else if l.old() {
+		l.settings.Report(fault.oldDetail(&l.intake.Dialect))
 	}
 	return io.EOF
 }
