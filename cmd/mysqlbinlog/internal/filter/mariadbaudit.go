@@ -92,7 +92,8 @@ func (a *MariaAudit) Event(item *flow.Item) error {
 
 // EndLog implements flow.Sink.
 func (a *MariaAudit) EndLog() error {
-	a.underWay = a.sawEvent
+	// A start position has passed over the first list. A relay log may simply have none.
+	a.underWay = a.underWay || a.sawEvent && a.cfg.Selection.StartPosition > uint64(len(decode.Magic))
 	return a.Sink.EndLog()
 }
 
