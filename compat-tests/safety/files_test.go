@@ -146,7 +146,6 @@ func TestFaults(t *testing.T) {
 	for pattern, args := range map[string][]string{
 		`damaged at position \d+: .*checksum`:                      {logs[0], damaged(differential.Input{Flip: inXid, FlipMask: 1})},
 		`damaged at position \d+: .*its checksum`:                  {"--compat=8.0", damaged(differential.Input{Flip: inXid, FlipMask: 1, InUse: true})},
-		`damaged at position \d+: .*--force-read would drop`:       {"--compat=5.7", "-f", damaged(differential.Input{Flip: inXid, FlipMask: 1})},
 		`damaged at position \d+: the log is cut short inside an`:  {damaged(differential.Input{Drop: size - inXid})},
 		`damaged at position \d+: the log is cut short inside the`: {damaged(differential.Input{Drop: size - opens[1].Offset + 31})},
 		`damaged at position 4: the log is cut short before`:       {damaged(differential.Input{Drop: size - 4})},
@@ -180,6 +179,10 @@ func TestFaults(t *testing.T) {
 			fails(t, harness.Ours(t, "--strict", "--format=json").With(args...), pattern)
 		}
 	}
+	// --force-read passes over events in the text only.
+	forced := harness.Ours(t, "--compat=5.7", "-f", damaged(differential.Input{Flip: inXid, FlipMask: 1}))
+	unsound(t, forced, `damaged at position \d+: .*--force-read would drop`)
+	fails(t, forced.With("--strict", "--format=json"), `damaged at position \d+: .*its checksum`)
 }
 
 // These logs have no GTIDs, so that only names and Rotate events tell their order.

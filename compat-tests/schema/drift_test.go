@@ -153,7 +153,7 @@ func TestServerThatWithholdsADefinition(t *testing.T) {
 	if r.Tables[1].Known.Has(sdk.KnownTriggers) || !probe(t, fromServer(s, log)...).Tables[1].Known.Has(sdk.KnownTriggers) {
 		t.Error("triggers must be known to root alone")
 	}
-	if result := probeCommand(t, fromServer(s, "--user=nobody", log)...).Run(t); result.Status != 1 || len(result.Stdout) > 0 ||
+	if result := probeCommand(t, fromServer(s, "--user=narrow", "--password=wrong", log)...).Run(t); result.Status != 1 || len(result.Stdout) > 0 ||
 		!strings.Contains(string(result.Stderr), "Access denied") {
 		t.Errorf("status %d, %q, %q", result.Status, result.Stdout, result.Stderr)
 	}
