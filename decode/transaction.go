@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"encoding/binary"
 	"encoding/hex"
 	"strconv"
 
@@ -163,8 +164,11 @@ func (e *Event) PreviousGTIDs() (*gtid.Set, error) {
 
 // Xid parses an XidEvent, which commits a transaction.
 func (e *Event) Xid() (uint64, error) {
-	c := e.afterPostHeader()
-	return result(c.Uint64(), &c)
+	body, start := e.Body(), int(e.Format.postHeaderLength(e.Type))
+	if len(body) < start+8 {
+		return 0, ErrMalformed
+	}
+	return binary.LittleEndian.Uint64(body[start:]), nil
 }
 
 // XID identifies an XA transaction.

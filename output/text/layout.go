@@ -2,7 +2,6 @@ package text
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/decode"
 	"github.com/mysqlbinlog/mysqlbinlog/output/dialect"
@@ -28,27 +27,33 @@ type column struct {
 	unsized bool
 }
 
-// snippet is a short text padded to whole blocks, which are copied without a call.
+// snippet is a text that is usually short, and is then copied in whole blocks without a call.
 type snippet struct {
-	blocks [][16]byte
-	size   int
+	blocks [4][16]byte
+	text   string
 }
 
 func newSnippet(text string) snippet {
-	s := snippet{make([][16]byte, (len(text)+15)/16), len(text)}
+	s := snippet{text: text}
 	for i := range s.blocks {
-		copy(s.blocks[i][:], text[16*i:])
+		text = text[copy(s.blocks[i][:], text):]
 	}
 	return s
 }
 
 func (s *snippet) appendTo(dst []byte) []byte {
-	dst = slices.Grow(dst, 16*len(s.blocks))
-	room := dst[len(dst):cap(dst)]
-	for i := range s.blocks {
-		*(*[16]byte)(room[16*i:]) = s.blocks[i]
+	size := len(s.text)
+	if size > 64 || cap(dst)-len(dst) < 64 {
+		return append(dst, s.text...)
 	}
-	return dst[:len(dst)+s.size]
+	room := (*[64]byte)(dst[len(dst) : len(dst)+64])
+	*(*[16]byte)(room[:]) = s.blocks[0]
+	if size > 16 {
+		*(*[16]byte)(room[16:]) = s.blocks[1]
+		*(*[16]byte)(room[32:]) = s.blocks[2]
+		*(*[16]byte)(room[48:]) = s.blocks[3]
+	}
+	return dst[:len(dst)+size]
 }
 
 const maxLayouts = 256

@@ -10,74 +10,83 @@ import (
 // Cursor consumes a byte slice. A read past the end returns zeros and makes
 // Failed true for good, so a parser checks once, at its end.
 type Cursor struct {
-	rest   []byte
+	data []byte
+	// An offset is cheaper to advance than a slice.
+	at     int
 	failed bool
 }
 
 // New returns a cursor at the start of data.
-func New(data []byte) Cursor { return Cursor{rest: data} }
+func New(data []byte) Cursor { return Cursor{data: data} }
 
 // Failed reports whether any read was out of bounds or Fail was called.
 func (c *Cursor) Failed() bool { return c.failed }
 
 // Fail marks the data as malformed and drops what is left of it.
-func (c *Cursor) Fail() { c.rest, c.failed = nil, true }
+func (c *Cursor) Fail() { c.at, c.failed = len(c.data), true }
 
 // Len is the number of unread bytes.
-func (c *Cursor) Len() int { return len(c.rest) }
+func (c *Cursor) Len() int { return len(c.data) - c.at }
 
 // Rest consumes all unread bytes.
-func (c *Cursor) Rest() []byte { return c.Bytes(uint64(len(c.rest))) }
+func (c *Cursor) Rest() []byte { return c.Bytes(uint64(c.Len())) }
 
 // Bytes consumes n bytes without copying them.
 func (c *Cursor) Bytes(n uint64) []byte {
-	if n > uint64(len(c.rest)) {
+	if n > uint64(c.Len()) || c.failed {
 		c.Fail()
 		return nil
 	}
-	taken := c.rest[:n:n]
-	c.rest = c.rest[n:]
-	return taken
+	start := c.at
+	c.at += int(n)
+	return c.data[start:c.at:c.at]
 }
 
 // Uint8 consumes one byte.
 func (c *Cursor) Uint8() uint8 {
-	if b := c.Bytes(1); len(b) == 1 {
-		return b[0]
+	if at := c.at; uint(at) < uint(len(c.data)) {
+		c.at++
+		return c.data[at]
 	}
+	c.failed = true
 	return 0
 }
 
 // Uint16 consumes two bytes.
 func (c *Cursor) Uint16() uint16 {
-	if b := c.Bytes(2); len(b) == 2 {
-		return binary.LittleEndian.Uint16(b)
+	if at := c.at; at+2 <= len(c.data) {
+		c.at += 2
+		return binary.LittleEndian.Uint16(c.data[at : at+2])
 	}
+	c.Fail()
 	return 0
 }
 
 // Uint32 consumes four bytes.
 func (c *Cursor) Uint32() uint32 {
-	if b := c.Bytes(4); len(b) == 4 {
-		return binary.LittleEndian.Uint32(b)
+	if at := c.at; at+4 <= len(c.data) {
+		c.at += 4
+		return binary.LittleEndian.Uint32(c.data[at : at+4])
 	}
+	c.Fail()
 	return 0
 }
 
 // Uint64 consumes eight bytes.
 func (c *Cursor) Uint64() uint64 {
-	if b := c.Bytes(8); len(b) == 8 {
-		return binary.LittleEndian.Uint64(b)
+	if at := c.at; at+8 <= len(c.data) {
+		c.at += 8
+		return binary.LittleEndian.Uint64(c.data[at : at+8])
 	}
+	c.Fail()
 	return 0
 }
 
 // Uint consumes an integer of up to eight bytes.
 func (c *Cursor) Uint(size uint64) uint64 {
-	if uint64(len(c.rest)) >= 8 && size < 8 {
-		value := binary.LittleEndian.Uint64(c.rest) & (1<<(8*size) - 1)
-		c.rest = c.rest[size:]
-		return value
+	if at := c.at; at+8 <= len(c.data) && size < 8 {
+		c.at += int(size)
+		return binary.LittleEndian.Uint64(c.data[at:at+8]) & (1<<(8*size) - 1)
 	}
 	return LittleEndian(c.Bytes(size))
 }
@@ -123,12 +132,13 @@ func (c *Cursor) PackedBytes() []byte { return c.Bytes(c.Packed()) }
 
 // CString consumes a string and the NUL that ends it.
 func (c *Cursor) CString() []byte {
-	text, rest, found := bytes.Cut(c.rest, []byte{0})
-	if !found {
+	size := bytes.IndexByte(c.data[c.at:], 0)
+	if size < 0 {
 		c.Fail()
 		return nil
 	}
-	c.rest = rest
+	text := c.Bytes(uint64(size))
+	c.at++
 	return text
 }
 

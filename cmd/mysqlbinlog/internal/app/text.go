@@ -10,14 +10,21 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/output/text"
 )
 
-// Beyond this many workers the serial pass is the limit, and more only take memory.
-const maxDefaultWorkers = 8
+const (
+	// Beyond this many workers the serial pass is the limit, and more only take memory.
+	maxDefaultWorkers = 8
+	// spareWorkers use the core of one that waits for its turn to write.
+	spareWorkers = 2
+)
 
 func (r *run) workers() int {
 	if r.cfg.Workers > 0 {
 		return r.cfg.Workers
 	}
-	return min(runtime.GOMAXPROCS(0), maxDefaultWorkers)
+	if cores := runtime.GOMAXPROCS(0); cores > 1 {
+		return min(cores+spareWorkers, maxDefaultWorkers)
+	}
+	return 1
 }
 
 // loadDir is where the files of LOAD DATA statements go.

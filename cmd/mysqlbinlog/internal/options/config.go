@@ -33,7 +33,7 @@ type Config struct {
 	ResultFile string
 	// Strict fails on input that loses data; Check only reports on it.
 	Strict, Check bool
-	// Workers is how many goroutines render; 0 means one for each core.
+	// Workers is how many goroutines render; 0 means enough for the cores.
 	Workers int
 }
 

@@ -48,7 +48,7 @@ func extensionOptions() []option {
 		{name: "max-statement-size", placeholder: "SIZE", kind: kindUnsigned, most: math.MaxUint64,
 			help: "Split BINLOG statements larger than this, such as 16M, so that they fit max_allowed_packet."},
 		{name: "workers", placeholder: "N", kind: kindUnsigned, most: maxWorkers,
-			help: "How many threads render the output. 0, the default, means one for each core."},
+			help: "How many threads render the output. 0, the default, means enough to use the cores, up to 8."},
 	}
 }
 

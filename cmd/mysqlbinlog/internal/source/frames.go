@@ -60,16 +60,23 @@ func (f *frames) discard(n int) {
 	f.unread, f.position = f.unread[n:], f.position+uint64(n)
 }
 
+// buffered is next for the usual event, which has been read already and is too
+// small to pass any limit. For others it returns nil.
+func (f *frames) buffered() (raw []byte) {
+	if len(f.unread) >= decode.HeaderSize {
+		if size := int(decode.EventSize(f.unread)); size >= decode.HeaderSize && size <= min(len(f.unread), bufferSize) {
+			raw = f.unread[:size]
+			f.discard(size)
+		}
+	}
+	return raw
+}
+
 // next returns the next event, which is valid until the next call. The error
 // is io.EOF between events at the end, and otherwise a *Fault.
 func (f *frames) next() ([]byte, error) {
-	if len(f.unread) >= decode.HeaderSize {
-		// No event that fits in a buffer of the usual size is too big.
-		if size := uint64(decode.EventSize(f.unread)); size >= decode.HeaderSize && size <= uint64(min(len(f.unread), bufferSize)) {
-			raw := f.unread[:size]
-			f.discard(len(raw))
-			return raw, nil
-		}
+	if raw := f.buffered(); raw != nil {
+		return raw, nil
 	}
 	start, err := f.peek(decode.HeaderSize)
 	if err != nil {

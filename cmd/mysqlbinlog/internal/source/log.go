@@ -156,11 +156,12 @@ func (l *Log) Next(item *flow.Item) error {
 	return io.EOF
 }
 
-func (l *Log) read(item *flow.Item) error {
-	item.Position = l.position
+// frame returns the next event's bytes from any kind of stream, and sets the
+// item's Start. With neither bytes nor an error, it has made the item itself.
+func (l *Log) frame(item *flow.Item) ([]byte, error) {
 	if l.stream.archive != nil || l.concatenated && l.settings.Keyring != nil {
 		if err := l.enterNextLog(); err != nil {
-			return err
+			return nil, err
 		}
 	} else if l.concatenated {
 		if magic, _ := l.peek(len(decode.Magic)); string(magic) == decode.Magic {
@@ -176,16 +177,27 @@ func (l *Log) read(item *flow.Item) error {
 		err = l.checkUnpacked(raw, err)
 	}
 	if err != nil && l.intake.ForceRead && l.intake.Dialect.MariaDBEvents {
-		return l.passOverHeader(item, err)
+		return nil, l.passOverHeader(item, err)
 	}
-	if err != nil {
-		return err
+	return raw, err
+}
+
+func (l *Log) read(item *flow.Item) (err error) {
+	item.Position, item.Start = l.position, l.position
+	var raw []byte
+	if l.stream.archive == nil && !l.concatenated {
+		raw = l.buffered()
+	}
+	if raw == nil {
+		if raw, err = l.frame(item); raw == nil || err != nil {
+			return err
+		}
 	}
 	item.End, item.InPayload, item.Origin = l.position, false, script.Origin{}
 	if l.stream.again != nil {
 		item.Origin = script.Origin{File: l.stream.again, Offset: int64(item.Start)}
 	}
-	if startsEncryption(raw, l.format) {
+	if l.format.MariaDB && startsEncryption(raw) {
 		return errMariaEncrypted
 	}
 	if err := l.intake.Parse(item, raw, l.format); err != nil {

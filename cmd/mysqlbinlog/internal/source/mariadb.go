@@ -27,8 +27,8 @@ var errMariaEncrypted = errors.New("The log is encrypted (encrypt_binlog), and o
 	"Read it with --read-from-remote-server.")
 
 // startsEncryption is false for the event that a server sends before events that it has decrypted.
-func startsEncryption(raw []byte, format *decode.Format) bool {
-	if !format.MariaDB || len(raw) < decode.HeaderSize {
+func startsEncryption(raw []byte) bool {
+	if len(raw) < decode.HeaderSize {
 		return false
 	}
 	header := decode.ParseHeader(raw)
@@ -43,7 +43,7 @@ func (l *Log) RefuseEncrypted() error {
 		return nil
 	}
 	size := int(decode.ParseHeader(l.unread).Size)
-	if start, _ := l.peek(size + decode.HeaderSize); len(start) > size && startsEncryption(start[size:], format) {
+	if start, _ := l.peek(size + decode.HeaderSize); len(start) > size && startsEncryption(start[size:]) {
 		return errMariaEncrypted
 	}
 	return nil
