@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -8,6 +9,7 @@ import (
 	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/differential"
 	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/harness"
 	"github.com/mysqlbinlog/mysqlbinlog/compat-tests/randomsql"
+	"github.com/mysqlbinlog/mysqlbinlog/decode"
 )
 
 // In the permissive modes a running server can turn GTIDs on and off.
@@ -112,6 +114,40 @@ func TestOneWorkerAndMany(t *testing.T) {
 		c := differential.Case{Version: harness.MySQL97, Options: options, Inputs: differential.Inputs(logs...)}
 		const severalBatches = 3 << 20
 		c.Inputs[1].Repeat = severalBatches / len(c.Inputs[1].Bytes(t))
+		want := c.Reference(t)
+		tally.Check(t, c, want, "--workers=1")
+		tally.Check(t, c, want, "--workers=5")
+	}
+}
+
+// Many workers inflate small payloads ahead, and leave the large and the damaged ones to the reader.
+func TestOneWorkerAndManyOnPayloads(t *testing.T) {
+	s := server(t, harness.MySQL84)
+	script := `SET binlog_format = ROW, binlog_transaction_compression = ON; DROP DATABASE IF EXISTS ahead;
+		CREATE DATABASE ahead; CREATE TABLE ahead.t (b LONGBLOB); SET group_concat_max_len = 1000000;`
+	for i := range 600 {
+		script += fmt.Sprintf("INSERT ahead.t VALUES (REPEAT(SHA2(%d, 512), %d));", i, []int{1, 3, 200, 2, 9}[i%5])
+		if i%200 == 100 {
+			script += `INSERT ahead.t VALUES (REPEAT('x', 700000)); INSERT ahead.t VALUES (REPEAT('y', 1500000));
+				INSERT ahead.t WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 200)
+				SELECT GROUP_CONCAT(RANDOM_BYTES(1000)) FROM n;`
+		}
+	}
+	log := s.Record(t, script)
+	events := differential.Events(differential.Input{Path: log}.Bytes(t))
+	late := len(events) * 3 / 4
+	for decode.EventType(events[late].Type) != decode.PayloadEvent {
+		late++
+	}
+	zstdMagic := bytes.Index(differential.Input{Path: log}.Bytes(t)[events[late].Offset:], []byte("\x28\xb5\x2f\xfd"))
+	tally := newTally(t)
+	for _, c := range []differential.Case{
+		{Options: []string{"-v"}, Inputs: differential.Inputs(log, log)},
+		{Options: []string{fmt.Sprint("--start-position=", events[late-1].Offset)}, Inputs: differential.Inputs(log, log)},
+		{Inputs: []differential.Input{{Path: log, Drop: 100}}},
+		{Inputs: []differential.Input{{Path: log, Flip: events[late].Offset + zstdMagic, FlipMask: 1}}},
+	} {
+		c.Version = harness.MySQL97
 		want := c.Reference(t)
 		tally.Check(t, c, want, "--workers=1")
 		tally.Check(t, c, want, "--workers=5")

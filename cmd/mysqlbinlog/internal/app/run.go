@@ -94,6 +94,7 @@ func (r *run) begin(first *decode.Format) error {
 		r.configureReport()
 	}
 	r.configureIntake()
+	r.payloads.Parallel = r.workers() > 1
 	sink, err := r.buildStages()
 	if err != nil {
 		r.beginFailed = true

@@ -23,7 +23,11 @@ const (
 // Payloads opens compressed transactions. It holds one inner event at a time,
 // so there is no limit on the size of a transaction.
 type Payloads struct {
+	// Parallel has the payloads of a file inflated ahead of their turn.
+	Parallel bool
+
 	frames
+	ahead    lookahead
 	inner    flow.Item
 	event    []byte
 	small    []byte
@@ -34,8 +38,7 @@ type Payloads struct {
 
 // Open gives use each event inside a payload item.
 func (p *Payloads) Open(outer *flow.Item, intake *Intake, use func(*flow.Item) error) error {
-	payload, _ := outer.Payload()
-	if err := p.start(&payload); err != nil {
+	if err := p.start(outer); err != nil {
 		return payloadError(err)
 	}
 	for {
@@ -58,13 +61,18 @@ func (p *Payloads) Open(outer *flow.Item, intake *Intake, use func(*flow.Item) e
 	}
 }
 
-func (p *Payloads) start(payload *decode.Payload) (err error) {
+func isSmall(payload *decode.Payload) bool {
+	return payload.Compression == decode.CompressionZstd && payload.UncompressedSize <= smallPayload
+}
+
+func (p *Payloads) start(outer *flow.Item) (err error) {
+	payload, _ := outer.Payload()
 	p.frames = frames{reader: &p.bytes, buffer: p.buffer, unread: p.buffer[:0], maxEvent: maxEventSize}
 	if p.bytes.Reset(payload.Data); payload.Compression == decode.CompressionNone {
 		return nil
 	}
 	if p.oneShot == nil {
-		if p.oneShot, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecodeAllCapLimit(true)); err != nil {
+		if p.oneShot, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1+spansAhead), zstd.WithDecodeAllCapLimit(true)); err != nil {
 			return err
 		}
 		if p.streamed, err = zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxZstdWindow)); err != nil {
@@ -72,7 +80,13 @@ func (p *Payloads) start(payload *decode.Payload) (err error) {
 		}
 		p.small = make([]byte, 0, 2*smallPayload)
 	}
-	if payload.UncompressedSize <= smallPayload {
+	if isSmall(&payload) {
+		if p.Parallel {
+			if plain := p.ahead.take(outer, payload.Data, p.oneShot); plain != nil {
+				p.bytes.Reset(plain)
+				return nil
+			}
+		}
 		// On failure the stream below gives the events that come before the damage.
 		if plain, err := p.oneShot.DecodeAll(payload.Data, p.small); err == nil {
 			p.bytes.Reset(plain)
