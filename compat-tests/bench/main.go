@@ -17,7 +17,7 @@ import (
 func main() {
 	dir := flag.String("dir", ".bench", "keep the recorded workloads in this `directory`")
 	pattern := flag.String("rows", "", "run only the rows whose names match this `regexp`")
-	runs := flag.Int("runs", 3, "report the median of so many runs")
+	runs := flag.Int("runs", 3, "report the median of at least so many runs")
 	recordOnly := flag.Bool("record", false, "record the rows' workloads and stop")
 	verbose := flag.Bool("v", false, "print each of our commands")
 	flag.Parse()

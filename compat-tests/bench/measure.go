@@ -45,10 +45,13 @@ func (b *bench) measure(j job) measurement {
 	return b.measured[key]
 }
 
+// A quick job is repeated for this long, so that one busy moment cannot set its median.
+const leastTimed = 3 * time.Second
+
 func (b *bench) repeat(j job) measurement {
 	var times []time.Duration
 	var peak int64
-	for range j.runs {
+	for start := time.Now(); len(times) < j.runs || time.Since(start) < leastTimed; {
 		m := b.runOnce(j)
 		if m.err != nil {
 			return m

@@ -89,12 +89,9 @@ func (b *bench) referenceJob(r row) job {
 	return job{harness.Reference(b.t, harness.MySQL97, b.arguments(r, options)...), r.sink, b.runsOf(r)}
 }
 
-// runsOf repeats what is too short to time well, and not what is run for its memory.
+// runsOf does not repeat what is run for its memory.
 func (b *bench) runsOf(r row) int {
-	switch {
-	case r.workload == "tiny":
-		return 30 * b.runs
-	case r.workload == "huge" || r.tenfold:
+	if r.workload == "huge" {
 		return 1
 	}
 	return b.runs
