@@ -10,7 +10,7 @@ DEMO := compat-tests/testdata/demo.binlog
 
 export CGO_ENABLED := 0
 
-.PHONY: build demo test race lint cross bench dist clean
+.PHONY: build demo test race lint cross bench profile dist clean
 
 build:
 	go build -ldflags '$(LDFLAGS)' -o bin/mysqlbinlog ./cmd/mysqlbinlog
@@ -48,6 +48,12 @@ cross:
 
 bench: build
 	MYSQLBINLOG_TEST_BINARY='$(CURDIR)/bin/mysqlbinlog' go run ./compat-tests/bench -dir '$(BENCH_DIR)' $(BENCH_FLAGS)
+
+# Go optimises every build by this profile. A stale one only gains less.
+profile:
+	go run ./compat-tests/bench -dir '$(BENCH_DIR)' -record -rows '^(bulk|oltp|compressed|statements) default$$'
+	MYSQLBINLOG_BENCH_DIR='$(abspath $(BENCH_DIR))' go test -pgo=off -trimpath -run='^$$' -bench=. -benchtime=3s \
+		-o bin/profile.test -cpuprofile=cmd/mysqlbinlog/default.pgo ./cmd/mysqlbinlog
 
 dist:
 	rm -rf dist
