@@ -23,9 +23,8 @@ func (e *Event) Rotate() (Rotate, error) {
 	// Its header has the smallest size in every format.
 	c := cursor.New(e.Raw[HeaderSize : len(e.Raw)-e.Format.checksumSize()])
 	r := Rotate{Position: uint64(len(Magic))}
-	if length := e.Format.postHeaderLength(RotateEvent); length > 0 {
-		fixed := cursor.New(c.Bytes(length))
-		r.Position = fixed.Uint64()
+	if e.Format.postHeaderLength(RotateEvent) > 0 {
+		r.Position = c.Uint64()
 	}
 	if c.Len() == 0 {
 		c.Fail()

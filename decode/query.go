@@ -142,21 +142,22 @@ func (e *Event) RowsQuery() ([]byte, error) {
 // WithDatabase returns a copy of a query, LOAD DATA or table map event, built
 // in buffer, that names another database. The name has at most 255 bytes.
 func (e *Event) WithDatabase(buffer []byte, name string) (Event, error) {
-	start := int(e.Format.HeaderLength) + int(e.Format.postHeaderLength(e.Type))
-	var lengthAt int
+	var start, lengthAt int
 	if e.Type == TableMapEvent {
 		if _, _, _, err := e.TableName(); err != nil {
 			return Event{}, err
 		}
-		lengthAt = start
-		start++
+		c := cursor.New(e.Body())
+		e.tableReference(&c)
+		lengthAt = int(e.Format.HeaderLength) + len(e.Body()) - c.Len()
+		start = lengthAt + 1
 	} else {
 		q, err := e.Query()
 		if err != nil {
 			return Event{}, err
 		}
 		lengthAt = int(e.Format.HeaderLength) + queryDatabaseLengthOffset
-		start += len(q.StatusVariables)
+		start = int(e.Format.HeaderLength) + int(e.Format.postHeaderLength(e.Type)) + len(q.StatusVariables)
 	}
 	if len(name) > 255 {
 		return Event{}, ErrMalformed

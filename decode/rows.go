@@ -57,8 +57,6 @@ const (
 	RowsSQLForeignKeys // MySQL 9.6 and later: cascaded changes are logged too
 )
 
-const rowsV2PostHeader = 10
-
 // Rows parses an event whose type IsRows.
 func (e *Event) Rows() (r Rows, err error) {
 	if err := r.Parse(e); err != nil {
@@ -73,7 +71,7 @@ func (r *Rows) Parse(e *Event) error {
 	r.Extra, r.Before, r.After = nil, nil, nil
 	r.Operation, r.Partial = e.Type.Operation(), e.Type == PartialUpdateRowsEvent
 	r.TableID, r.Flags = e.tableReference(&c)
-	if e.Format.postHeaderLength(e.Type) == rowsV2PostHeader {
+	if e.Type > DeleteRowsV1Event {
 		r.Extra = c.Bytes(uint64(c.Uint16()) - 2)
 	}
 	width := c.Packed()

@@ -38,10 +38,9 @@ func readName(c *cursor.Cursor) []byte {
 
 // TableName reads only the start of a TableMapEvent, without allocating.
 func (e *Event) TableName() (id uint64, database, table []byte, err error) {
-	fixed := cursor.New(e.Body())
-	id, _ = e.tableReference(&fixed)
-	c := e.afterPostHeader()
-	if database, table = readName(&c), readName(&c); c.Failed() || fixed.Failed() {
+	c := cursor.New(e.Body())
+	id, _ = e.tableReference(&c)
+	if database, table = readName(&c), readName(&c); c.Failed() {
 		return 0, nil, nil, ErrMalformed
 	}
 	return id, database, table, nil
@@ -51,12 +50,11 @@ func (e *Event) TableName() (id uint64, database, table []byte, err error) {
 // each transaction.
 func (e *Event) TableMap() (*TableMap, error) {
 	m := new(TableMap)
-	fixed := cursor.New(e.Body())
-	m.ID, m.Flags = e.tableReference(&fixed)
-	c := e.afterPostHeader()
+	c := cursor.New(e.Body())
+	m.ID, m.Flags = e.tableReference(&c)
 	m.Database, m.Table = string(readName(&c)), string(readName(&c))
 	types := c.PackedBytes()
-	if fixed.Failed() || c.Failed() || len(types) > MaxColumns {
+	if c.Failed() || len(types) > MaxColumns {
 		return nil, ErrMalformed
 	}
 	var parameters cursor.Cursor

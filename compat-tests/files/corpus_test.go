@@ -73,6 +73,19 @@ func seedOf(t *testing.T) uint64 {
 	return harness.Seed()<<32 | uint64(crc32.ChecksumIEEE([]byte(t.Name())))
 }
 
+// A format event lists the size of each type's fixed part. For these types the reference knows better.
+func TestDamagedSizesInTheFormatEvent(t *testing.T) {
+	const beforeSizes, rotate, tableMap, writeRows, updateRows, deleteRows = 79, 4, 19, 30, 31, 32
+	tally := newTally(t)
+	for _, eventType := range []int{rotate, tableMap, writeRows, updateRows, deleteRows} {
+		for _, mask := range []byte{1, 2, 0x80} {
+			input := differential.Input{Path: harness.Testdata(t, "demo.binlog"), Flip: beforeSizes + eventType, FlipMask: mask}
+			c := differential.Case{Version: harness.MySQL97, Options: []string{"-vv"}, Inputs: []differential.Input{input}}
+			tally.Check(t, c, c.Reference(t))
+		}
+	}
+}
+
 // The reference is no guide here: an unchecked flip can make it read outside its buffers.
 func TestFlippedBitsEndInOrder(t *testing.T) {
 	paths, err := filepath.Glob(harness.Testdata(t, "*.binlog"))

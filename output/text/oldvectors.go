@@ -31,8 +31,8 @@ func withoutVectors(record *script.Record) *decode.TableMap {
 	}
 	event := record.Event
 	event.Raw = bytes.Clone(event.Raw)
-	fixedSize := int(event.Format.PostHeaderLengths[decode.TableMapEvent-1])
-	types, rest := cutSized(event.Body()[fixedSize+len(table.Database)+len(table.Table)+4:])
+	const idAndFlags, aroundNames = 8, 4
+	types, rest := cutSized(event.Body()[idAndFlags+len(table.Database)+len(table.Table)+aroundNames:])
 	copy(types, bytes.ReplaceAll(types, []byte{byte(decode.TypeVector)}, []byte{unassignedType}))
 	_, rest = cutSized(rest)
 	for rest = rest[min(len(rest), (len(types)+7)/8):]; len(rest) > 0; _, rest = cutSized(rest[1:]) {

@@ -46,7 +46,9 @@ func FuzzRun(f *testing.F) {
 			t.Fatal(err)
 		}
 		options := append([]string{"--workers=1"}, fuzzedOptions[int(choice)%len(fuzzedOptions)]...)
-		if status, stderr := runOn(t, path, io.Discard, options...); status != 0 && (status != 1 || len(stderr) == 0) {
+		// mariadb-binlog says nothing of a row that it cannot print.
+		maySayNothing := slices.Contains(options, "--compat=mariadb")
+		if status, stderr := runOn(t, path, io.Discard, options...); status != 0 && (status != 1 || len(stderr) == 0 && !maySayNothing) {
 			t.Fatalf("status %d, with %q", status, stderr)
 		}
 	})
