@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -52,8 +51,8 @@ func recordSecret(t *testing.T, server *harness.Server, script string) secretLog
 
 const (
 	smallScript = "SET GLOBAL binlog_row_metadata = FULL; CREATE DATABASE secret; USE secret; CREATE TABLE t (v LONGTEXT); INSERT INTO t VALUES ('a'), ('b'), ('c'); UPDATE t SET v = 'secret';"
-	// Its first statement is too large to be held in memory.
-	largeScript = "USE secret; UPDATE t SET v = REPEAT('secret', 300000); DELETE FROM t LIMIT 2; INSERT INTO t VALUES ('last');"
+	// Even without its last row, the DELETE is more than any format holds in memory.
+	largeScript = "USE secret; INSERT INTO t SELECT v FROM t; UPDATE t SET v = REPEAT('secret', 200000); DELETE FROM t LIMIT 5; INSERT INTO t VALUES ('last');"
 )
 
 func TestEncryptedLogs(t *testing.T) {
@@ -151,12 +150,12 @@ func testNothingInClear(t *testing.T, keyring string, log secretLog) {
 	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		t.Skip("this system does not show a process's files")
 	}
-	if spilled := temporaryBytes(t, harness.Ours(t, "-"), read(t, log.plain)); !bytes.Contains(spilled, []byte("secret")) {
-		t.Fatal("the test does not see the temporary file of a plain log")
-	}
 	for _, options := range [][]string{{"-v"}, {"--format=json", "--format-option=style=debezium"}, {"--format=reverse-sql"}} {
-		spilled := temporaryBytes(t, harness.Ours(t, "--keyring-file="+keyring, "-").With(options...), read(t, log.encrypted))
-		if bytes.Contains(spilled, []byte("secret")) {
+		command := harness.Ours(t, "-").With(options...)
+		if !bytes.Contains(temporaryBytes(t, command, read(t, log.plain)), []byte("secret")) {
+			t.Fatalf("%s: the test does not see the temporary file of a plain log", options)
+		}
+		if bytes.Contains(temporaryBytes(t, command.With("--keyring-file="+keyring), read(t, log.encrypted)), []byte("secret")) {
 			t.Errorf("%s: a temporary file holds clear text", options)
 		}
 	}
@@ -175,12 +174,16 @@ func openFiles(pid string) []string {
 	return files
 }
 
-// temporaryBytes returns what a run's temporary file holds while no one reads its output.
+// temporaryBytes returns what a run's temporary file holds while the run waits
+// for the end of the DELETE's last row, and so cannot have closed that file.
 func temporaryBytes(t *testing.T, command harness.Command, log []byte) (held []byte) {
-	dir := t.TempDir()
-	process := command.WithEnv("TMPDIR=" + dir).WithStdin(log).Cmd(t.Context())
-	stdout, err := process.StdoutPipe()
+	dir, cut := t.TempDir(), len(log)-10_000
+	process := command.WithEnv("TMPDIR=" + dir).Cmd(t.Context())
+	stdin, err := process.StdinPipe()
 	if err = errors.Join(err, process.Start()); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := stdin.Write(log[:cut]); err != nil {
 		t.Fatal(err)
 	}
 	harness.Eventually(t, "a temporary file", func() bool {
@@ -191,8 +194,8 @@ func temporaryBytes(t *testing.T, command harness.Command, log []byte) (held []b
 		}
 		return len(held) > 1<<20
 	})
-	_, err = io.Copy(io.Discard, stdout)
-	if err = errors.Join(err, process.Wait()); err != nil {
+	_, err = stdin.Write(log[cut:])
+	if err = errors.Join(err, stdin.Close(), process.Wait()); err != nil {
 		t.Fatal(err)
 	}
 	return held
