@@ -160,6 +160,10 @@ func (w *Writer) submit() {
 	})
 	select {
 	case w.batch = <-w.spare:
+		if len(w.workers) > 1 {
+			w.batch.claim()
+		}
+		w.batch.data, w.batch.steps = w.batch.data[:0], w.batch.steps[:0]
 	default:
 		w.batch = new(batch)
 	}
@@ -182,7 +186,6 @@ func (w *Writer) recycle(used *batch) {
 	if cap(used.data) > 4*maxBatchSize {
 		return
 	}
-	used.data, used.steps = used.data[:0], used.steps[:0]
 	select {
 	case w.spare <- used:
 	default:
