@@ -12,6 +12,8 @@ const (
 	lineChars  = 76
 	lineBytes  = lineChars / 4 * 3
 	blockLines = 128
+
+	maxJoinedEvent = 2 << 10
 )
 
 // Base64 appends data as lines of a BINLOG statement.
@@ -34,11 +36,18 @@ func Base64Size(size int) uint64 {
 // of where the lines go, and then copies the lines into place.
 func appendLines(dst, data []byte) []byte {
 	chars := (len(data) + 2) / 3 * 4
-	size := chars + (chars+lineChars-1)/lineChars
-	start := len(dst)
-	dst = slices.Grow(dst, size+chars)
-	lines, encoded := dst[start:start+size], dst[start+size:start+size+chars]
+	end := len(dst) + chars + (chars+lineChars-1)/lineChars
+	dst = slices.Grow(dst, end+chars-len(dst))
+	encoded := dst[end : end+chars]
 	base64.StdEncoding.Encode(encoded, data)
+	return breakLines(dst, encoded)
+}
+
+func breakLines(dst, encoded []byte) []byte {
+	size := len(encoded) + (len(encoded)+lineChars-1)/lineChars
+	start := len(dst)
+	dst = slices.Grow(dst, size)[:start+size]
+	lines := dst[start:]
 	for len(encoded) > lineChars {
 		// Go copies 16 bytes inline, and calls a function for more.
 		*(*[16]byte)(lines) = *(*[16]byte)(encoded)
@@ -52,5 +61,51 @@ func appendLines(dst, data []byte) []byte {
 	if len(encoded) > 0 {
 		lines[copy(lines, encoded)] = '\n'
 	}
-	return dst[:start+size]
+	return dst
 }
+
+// heldEncoder gives the base64 of a batch's held events, in their order. It
+// encodes many short ones in one call, because on Intel processors each call
+// of the SIMD encoder stalls for as long as it takes to encode some kilobytes.
+type heldEncoder struct {
+	ahead           []step // not yet looked at
+	ready           []byte // the encoded events that are not yet printed
+	joined, encoded []byte
+}
+
+func (e *heldEncoder) start(b *batch) { e.ahead, e.ready = b.steps, nil }
+
+// next is Base64 for raw, which must be the next held event of the batch.
+func (e *heldEncoder) next(out *ordered.Output, raw []byte) {
+	if len(raw) > maxJoinedEvent {
+		Base64(out, raw)
+		return
+	}
+	if len(e.ready) == 0 {
+		e.encodeAhead()
+	}
+	chars := (len(raw) + 2) / 3 * 4
+	for i := chars - padding(len(raw)); i < chars; i++ {
+		e.ready[i] = '='
+	}
+	out.Buffer = breakLines(out.Buffer, e.ready[:chars])
+	e.ready = e.ready[chars:]
+}
+
+// encodeAhead fills each event up with zeros to whole groups of three bytes,
+// so that it encodes as it would alone, but for the "=" signs.
+func (e *heldEncoder) encodeAhead() {
+	joined := e.joined[:0]
+	for ; len(e.ahead) > 0 && len(joined) < blockLines*lineBytes; e.ahead = e.ahead[1:] {
+		if s := &e.ahead[0]; s.held && len(s.Raw) <= maxJoinedEvent {
+			end := len(joined) + len(s.Raw) + padding(len(s.Raw))
+			joined = append(append(joined, s.Raw...), 0, 0)[:end]
+		}
+	}
+	chars := len(joined) / 3 * 4
+	e.joined, e.encoded = joined, slices.Grow(e.encoded[:0], chars)[:chars]
+	base64.StdEncoding.Encode(e.encoded, joined)
+	e.ready = e.encoded
+}
+
+func padding(size int) int { return 2 - (size+2)%3 }

@@ -65,11 +65,13 @@ type worker struct {
 	options  *Options
 	renderer Renderer
 	held     []*Record
+	base64   heldEncoder
 	piece    []byte
 }
 
 func (w *worker) renderBatch(out *ordered.Output, b *batch) error {
 	w.held = w.held[:0]
+	w.base64.start(b)
 	for i := range b.steps {
 		s := &b.steps[i]
 		if s.held {
@@ -104,7 +106,7 @@ func (w *worker) renderHeld(out *ordered.Output) error {
 	if w.options.Base64 {
 		out.Buffer = append(out.Buffer, openBinlog...)
 		for _, record := range held {
-			Base64(out, record.Raw)
+			w.base64.next(out, record.Raw)
 		}
 		out.Buffer = append(out.Buffer, closeBinlog...)
 	}
