@@ -1,6 +1,7 @@
 package undo
 
 import (
+	"bytes"
 	"fmt"
 	"testing"
 
@@ -39,6 +40,30 @@ func TestTableSemantics(t *testing.T) {
 				s.run("DROP TABLE IF EXISTS t;" + c.setup)
 				s.roundTrip(c.change)
 			})
+		}
+	})
+}
+
+// Without a primary key, MySQL does not apply the rows of one event in their order.
+func TestEventsKeepTheOrderOfRows(t *testing.T) {
+	onEach(t, allServers(), func(s site) {
+		s.run("CREATE TABLE t (k INT UNIQUE, a INT, v TEXT); INSERT INTO t VALUES (1, 0, 'aaa'), (2, 0, 'zzz'), (3, 0, NULL)")
+		before := s.dump()
+		undo := func(command harness.Command, change string) {
+			s.apply(command.With(reverse, events, s.record(change)).Output(s.t))
+			s.wantDump("after the undo of "+change, before)
+		}
+		for _, image := range []string{"FULL", "MINIMAL", "NOBLOB"} {
+			logging := "SET binlog_row_image = " + image + ";"
+			undo(harness.Ours(s.t), logging+"REPLACE t VALUES (1, 0, 'bbb'), (2, 0, 'yyy'), (1, 0, 'ccc')")
+			undo(harness.Ours(s.t), logging+"INSERT t (k) VALUES (1), (2), (1), (1) ON DUPLICATE KEY UPDATE v = CONCAT(v, 'x'), a = 1 - a")
+			undo(s.ours(), logging+"UPDATE t SET k = k - 1 ORDER BY k")
+			undo(s.ours(), logging+"UPDATE t SET k = k + 1 ORDER BY k DESC")
+		}
+		// Rows that do not depend on each other stay in one event, after the format event.
+		script := s.ours(reverse, events, s.record("UPDATE t SET a = 7")).Output(s.t)
+		if count := bytes.Count(script, []byte("BINLOG '")); count != 2 {
+			s.t.Errorf("got %d BINLOG statements, want 2", count)
 		}
 	})
 }

@@ -24,6 +24,7 @@ type eventBuilder struct {
 	// rows are in log order, each starting at one of starts.
 	rows   []byte
 	starts []int
+	order  rowOrder
 	event  []byte
 }
 
@@ -41,6 +42,10 @@ func (w *worker) reverseEvent(event *sdk.Event, t *table) {
 			w.report(event, w.valueObstacle(t))
 			continue
 		}
+		if completeUpdate(rows); len(b.starts) > 0 && b.order.matters(rows, t) {
+			w.writeEvent(event, t)
+		}
+		b.order.add(rows, t)
 		if b.addRow(rows); len(b.rows) >= maxEventRows {
 			w.writeEvent(event, t)
 		}
@@ -78,15 +83,20 @@ func (b *eventBuilder) chooseColumns(t *table, logged *decode.Rows) *obstacle {
 	return nil
 }
 
-func (b *eventBuilder) addRow(rows *sdk.Rows) {
-	b.starts = append(b.starts, len(b.rows))
-	if rows.Operation == decode.Update {
-		for i := range rows.After {
-			if rows.After[i].State == decode.Absent {
-				rows.After[i] = rows.Before[i]
-			}
+// completeUpdate gives an after image the columns that did not change.
+func completeUpdate(rows *sdk.Rows) {
+	if rows.Operation != decode.Update {
+		return
+	}
+	for i := range rows.After {
+		if rows.After[i].State == decode.Absent {
+			rows.After[i] = rows.Before[i]
 		}
 	}
+}
+
+func (b *eventBuilder) addRow(rows *sdk.Rows) {
+	b.starts = append(b.starts, len(b.rows))
 	if b.before != nil {
 		b.rows = appendImage(b.rows, rows.Map.Columns, b.before, rows.After)
 	}
@@ -131,6 +141,7 @@ func (w *worker) writeEvent(event *sdk.Event, t *table) {
 	text = append(appendBase64(appendBase64(text, event.Rows.MapEvent), raw), "';\n"...)
 	w.noteSize(len(text)-len(w.text), event.Log)
 	w.cut(text, t.number)
+	b.order.reset()
 	b.event, b.rows, b.starts = raw, shrink(b.rows), b.starts[:0]
 }
 
