@@ -104,6 +104,25 @@ func everyPosition(t *testing.T, log string) {
 	}
 }
 
+func TestStartAtTheEndOfTheFirstLog(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"shop-5.7", "shop-8.4", "gtids-8.4"} {
+		logs := fixtures(t, name)
+		first := read(t, logs[0])
+		start := harness.Ours(t, fmt.Sprint("--start-position=", len(first)))
+		sound(t, start.With(logs...))
+		fails(t, piped(t, start.With("--strict"), logs...), "start with the next log")
+
+		events := differential.Events(first)
+		rotate := events[len(events)-1].Offset
+		cut := filepath.Join(t.TempDir(), "cut")
+		if err := os.WriteFile(cut, first[:rotate], 0o600); err != nil {
+			t.Fatal(err)
+		}
+		unsound(t, harness.Ours(t, fmt.Sprint("--start-position=", rotate), cut, logs[1]), "it has no Rotate event")
+	}
+}
+
 func TestEveryCutAndFlip(t *testing.T) {
 	t.Parallel()
 	logs := fixtures(t, "shop-8.4")

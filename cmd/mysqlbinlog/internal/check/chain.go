@@ -66,6 +66,9 @@ type chain struct {
 	// opening is set until the log's first transaction or list of earlier GTIDs.
 	opening bool
 	history history
+	// start is --start-position, and checkedAhead says that a pass in advance has read what lies before it.
+	start        uint64
+	checkedAhead bool
 }
 
 func (c *chain) begin(name string, active bool) {
@@ -148,11 +151,22 @@ func (c *chain) enter(item *flow.Item, at place) error {
 	if err := c.followName(at); err != nil {
 		return err
 	}
-	if before := &c.previous; before.closing == 0 && isFormat && item.Format.Created == 0 && !log.relay {
-		return place{before.name, before.end}.failf("the log is cut short: it has no Rotate event, and %s does not begin with a restart of the server",
-			logName(log.name))
+	return c.followEnd(isFormat && item.Format.Created == 0 && !log.relay)
+}
+
+// followEnd checks how the log before was closed.
+func (c *chain) followEnd(needsRotate bool) error {
+	before := &c.previous
+	skippedWhole := c.count == 2 && before.end < c.start
+	c.history.partial = c.history.partial || skippedWhole
+	switch {
+	case before.closing != 0 || !needsRotate || skippedWhole && c.checkedAhead:
+		return nil
+	case skippedWhole:
+		return place{before.name, c.start}.failf("--start-position leaves nothing of this log to show that it is whole; start with the next log")
 	}
-	return nil
+	return place{before.name, before.end}.failf("the log is cut short: it has no Rotate event, and %s does not begin with a restart of the server",
+		logName(c.log.name))
 }
 
 // followName compares a log's name with what the log before leads to.

@@ -20,6 +20,8 @@ type Settings struct {
 	Include, Exclude *gtid.Set
 	// LookAhead reads on after --stop-datetime, for transactions that it should have kept.
 	LookAhead bool
+	// CheckedAhead says that a pass in advance has found all the input sound.
+	CheckedAhead bool
 	// FromTop says that a server is asked for the events before the start position too.
 	FromTop bool
 	// NextWantsMore is nil, or says whether a later stage needs events from after the range.
@@ -57,6 +59,7 @@ type Input struct {
 func NewInput(next flow.Sink, settings Settings) *Input {
 	in := &Input{next: next, settings: settings}
 	in.chain.history.exclude = settings.Exclude
+	in.chain.start, in.chain.checkedAhead = settings.Config.Selection.StartPosition, settings.CheckedAhead
 	in.bounds = newBounds(&in.settings)
 	return in
 }
