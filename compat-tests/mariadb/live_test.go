@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -79,6 +80,18 @@ func TestRandomOptions(t *testing.T) {
 	cases := differential.NewGenerator(t, harness.Seed(), fixtures(t)...)
 	for range harness.Scale(50) {
 		tally.Compare(t, cases.Case(harness.MariaDB))
+	}
+}
+
+func TestGTIDRangesAgainstTheFirstList(t *testing.T) {
+	tally, logs := newTally(t), fixtures(t)
+	for _, options := range []string{
+		"--start-position=256 -vvv", "--start-position=256 --stop-position=0-1-5", "--start-position=256 --start-position=0-1-3",
+		"--start-position=1-6-8,0-5-22,9-9-10 --stop-position=0-103-6,1-5-4", "--start-position=0-1-9,1-1-9 --stop-position=0-1-3,1-1-3",
+	} {
+		for first := range logs {
+			tally.Compare(t, newCase(logs[first:], strings.Fields(options)...))
+		}
 	}
 }
 

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
-	"slices"
 
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/flow"
 	"github.com/mysqlbinlog/mysqlbinlog/cmd/mysqlbinlog/internal/options"
@@ -30,7 +28,8 @@ type MariaAudit struct {
 	warn      func(message string)
 	stops     []decode.MariaID
 	hasStart  bool
-	sawEvent  bool
+	// skipsTop says that a start position passes over the top of the log being read.
+	skipsTop bool
 	// underWay says that it is too late for a list of GTIDs to tell where the logs begin.
 	underWay   bool
 	ended      bool
@@ -51,7 +50,7 @@ func NewMariaAudit(next flow.Sink, judge Judge, cfg *options.Config, atLastLog f
 		Sink: next, cfg: cfg, atLastLog: atLastLog, selector: selector, time: math.MaxInt64,
 		strict: cfg.MariaDB.GTIDStrictMode, talkative: cfg.Text.Verbose >= 3, warn: warn,
 		stops: ParseMariaIDs(cfg.MariaDB.StopGTIDs), hasStart: len(parseMariaStarts(&cfg.MariaDB)) > 0,
-		byDomainID: make(map[uint32]*auditedDomain),
+		byDomainID: make(map[uint32]*auditedDomain), skipsTop: cfg.Selection.StartPosition > uint64(len(decode.Magic)),
 	}
 	for _, id := range parseMariaStarts(&cfg.MariaDB) {
 		a.domain(id.Domain).start = id
@@ -70,6 +69,8 @@ func (a *MariaAudit) domain(id uint32) *auditedDomain {
 
 // Event implements flow.Sink.
 func (a *MariaAudit) Event(item *flow.Item) error {
+	// Oddity of the reference: even a start position just before the first list counts as past it.
+	a.underWay = a.underWay || a.skipsTop
 	var err error
 	switch {
 	case a.selector.pastGTIDs || a.ended || item.Unparsed():
@@ -81,7 +82,7 @@ func (a *MariaAudit) Event(item *flow.Item) error {
 		err = a.record(g.ID)
 	}
 	madeUp := item.Timestamp == 0 && (item.Type == decode.RotateEvent || item.Unparsed())
-	if a.sawEvent = true; !madeUp && (item.Type != decode.FormatEvent || item.Verdict != flow.Selected) {
+	if !madeUp && (item.Type != decode.FormatEvent || item.Verdict != flow.Selected) {
 		a.end, a.time = item.Position+item.End-item.Start, int64(item.Timestamp)
 	}
 	if err != nil {
@@ -92,8 +93,7 @@ func (a *MariaAudit) Event(item *flow.Item) error {
 
 // EndLog implements flow.Sink.
 func (a *MariaAudit) EndLog() error {
-	// A start position has passed over the first list. A relay log may simply have none.
-	a.underWay = a.underWay || a.sawEvent && a.cfg.Selection.StartPosition > uint64(len(decode.Magic))
+	a.skipsTop = false
 	return a.Sink.EndLog()
 }
 
@@ -170,7 +170,7 @@ func (a *MariaAudit) record(id decode.MariaID) error {
 
 func (a *MariaAudit) report() error {
 	var faults []error
-	for _, d := range inHashOrder(a.domains, func(d *auditedDomain) uint32 { return d.last.Domain }) {
+	for _, d := range options.InHashOrder(a.domains, func(d *auditedDomain) uint32 { return d.last.Domain }) {
 		if d.last.Sequence < d.start.Sequence {
 			faults = append(faults, fmt.Errorf("Binary logs never reached expected GTID state of %s", d.start))
 		}
@@ -208,34 +208,9 @@ func (a *MariaAudit) warnOfStops() {
 	if a.atLastLog() && selection.StopPosition != math.MaxUint64 && selection.StopPosition > a.end {
 		a.warn(fmt.Sprintf(missed, fmt.Sprint("position ", selection.StopPosition)))
 	}
-	for _, w := range inHashOrder(a.selector.gtids.windows, func(w window) uint32 { return w.domain }) {
+	for _, w := range options.InHashOrder(a.selector.gtids.windows, func(w window) uint32 { return w.domain }) {
 		if w.stop != nil && !w.passed {
 			a.warn(fmt.Sprintf(missed, "position "+w.stop.String()))
 		}
 	}
-}
-
-// inHashOrder puts messages about domains in the order of the reference's hash
-// table: each domain in the slot that its id gives, the newest first, and those
-// that find their slot taken in the ones that are left.
-func inHashOrder[T any](items []T, domain func(T) uint32) []T {
-	ordered, taken := make([]T, len(items)), make([]bool, len(items))
-	var displaced []T
-	for _, item := range slices.Backward(items) {
-		mask := uint32(1)<<bits.Len(uint(len(items))) - 1
-		slot := (5*domain(item) ^ 1) & mask
-		if int(slot) >= len(items) {
-			slot &= mask >> 1
-		}
-		if taken[slot] {
-			displaced = append(displaced, item)
-		} else {
-			ordered[slot], taken[slot] = item, true
-		}
-	}
-	for _, item := range displaced {
-		slot := slices.Index(taken, false)
-		ordered[slot], taken[slot] = item, true
-	}
-	return ordered
 }

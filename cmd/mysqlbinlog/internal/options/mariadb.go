@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -277,7 +278,14 @@ func joinGTIDs(list []mariadbGTID) string {
 }
 
 func (p *parser) checkGTIDRange() error {
-	for _, start := range p.mariadb.startGTIDs {
+	starts := slices.DeleteFunc(slices.Clone(p.mariadb.startGTIDs), func(g mariadbGTID) bool { return g.sequence == 0 })
+	for _, stop := range p.mariadb.stopGTIDs {
+		// A domain with only a stop cannot fail, but bears on the order.
+		if !slices.ContainsFunc(starts, func(g mariadbGTID) bool { return g.domain == stop.domain }) {
+			starts = append(starts, mariadbGTID{domain: stop.domain})
+		}
+	}
+	for _, start := range InHashOrder(starts, func(g mariadbGTID) uint32 { return uint32(g.domain) }) {
 		for _, stop := range p.mariadb.stopGTIDs {
 			if p.on("gtid-strict-mode") && start.domain == stop.domain && stop.sequence < start.sequence {
 				return p.refuse("Queried GTID range is invalid in strict mode. "+
