@@ -1,6 +1,7 @@
 package files
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"slices"
@@ -33,6 +34,20 @@ func TestCraftedEvents(t *testing.T) {
 				}
 			}
 		})
+	}
+}
+
+func TestUnknownClientCollations(t *testing.T) {
+	// The catalog's name, and the code of the status variable that starts with the client's collation.
+	const before = "\x03std\x04"
+	tally, log := newTally(t), slices.Clone(fixture(t, "shop-5.7.1.binlog"))
+	at := bytes.Index(log, []byte(before)) + len(before)
+	for _, id := range []uint16{0, 1000, 2047, 2048, 65535} {
+		binary.LittleEndian.PutUint16(log[at:], id)
+		inputs := differential.Inputs(tempFile(t, log))
+		for _, version := range harness.References() {
+			tally.Compare(t, differential.Case{Version: version, Options: []string{"--character-sets-dir=/absent"}, Inputs: inputs})
+		}
 	}
 }
 

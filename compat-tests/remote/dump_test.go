@@ -185,8 +185,9 @@ func TestPluginsGetTheSameFromAServerAsFromItsFiles(t *testing.T) {
 func TestOurFiltersSelectTheSameFromAServer(t *testing.T) {
 	t.Parallel()
 	s := archive(t, harness.MySQL84)
-	for _, line := range []string{"--table=other.t", "--exclude-table=other.t", "--operation=update,delete", "--start-marker=RAND()", "--strict"} {
-		ours := harness.Ours(t, "-v", line, "binlog.000002", "binlog.000003").In(s.DataDir)
+	// With -v, --strict would refuse the geometry that the random tables may have.
+	for _, line := range []string{"-v --table=other.t", "-v --exclude-table=other.t", "-v --operation=update,delete", "-v --start-marker=RAND()", "--strict"} {
+		ours := harness.Ours(t, strings.Fields(line)...).With("binlog.000002", "binlog.000003").In(s.DataDir)
 		if result := harness.Same(t, ours, ours.With(s.SocketArgs()...).With("-R")); result.Status != 0 {
 			t.Errorf("%s: %s", line, result.Stderr)
 		}

@@ -22,6 +22,8 @@ type Printing struct {
 	UTF8 string
 	// Collations80 knows the collations that came with MySQL 8.0.
 	Collations80 bool
+	// IgnoresCollationZero does not complain of the collation id 0.
+	IgnoresCollationZero bool
 	// BeginLoadName is what a warning calls the event that starts a LOAD DATA file.
 	BeginLoadName string
 
@@ -51,7 +53,7 @@ func (n Name) Printing() Printing {
 	p := Printing{
 		OpeningComment: true, Replica: "replica", HexdumpPad: '0',
 		HexdumpTitle: "# Position  Timestamp   Type   Source ID        Size      Source Pos    Flags \n",
-		CommitTimes:  true, GTIDTags: true, Session80: true, UTF8: "utf8mb3", Collations80: true,
+		CommitTimes:  true, GTIDTags: true, Session80: true, UTF8: "utf8mb3", Collations80: true, IgnoresCollationZero: true,
 		BeginLoadName: "Begin_load_query_log_event",
 		PayloadMark:   ".", RowFlags: 0x0f, ListsRowFlags: true, NamesV1Rows: true, InvisibleKeys: true, Rows80: true,
 	}
@@ -59,7 +61,7 @@ func (n Name) Printing() Printing {
 	case MySQL97:
 		p.CascadeTriggers, p.EscapesRowsQuery, p.RowFlags, p.Vectors = true, true, 0x1f, true
 	case MySQL80:
-		p.PayloadMark, p.ListsRowFlags, p.GTIDTags = "!", false, false
+		p.PayloadMark, p.ListsRowFlags, p.GTIDTags, p.IgnoresCollationZero = "!", false, false, false
 	case MySQL57, MariaDB:
 		p = Printing{
 			Replica: "slave", HexdumpPad: ' ', UTF8: "utf8",

@@ -108,6 +108,11 @@ func replace[T comparable](known *T, next T) bool {
 }
 
 func (p *Printer) checkCollation(id uint32) {
+	// Oddity of the reference: it is silent about ids that no collation could have.
+	const idLimit = 2048
+	if id >= idLimit || id == 0 && p.options.Dialect.IgnoresCollationZero {
+		return
+	}
 	if _, _, known := p.options.collation(id); known || p.out.Flush() != nil {
 		return
 	}
