@@ -27,16 +27,15 @@ func Base64(out *ordered.Output, data []byte) {
 }
 
 // Base64Size is how many bytes Base64 appends for data of this size.
-func Base64Size(size int) uint64 {
-	chars := (uint64(size) + 2) / 3 * 4
-	return chars + (chars+lineChars-1)/lineChars
-}
+func Base64Size(size int) uint64 { return uint64(withBreaks(base64.StdEncoding.EncodedLen(size))) }
+
+func withBreaks(chars int) int { return chars + (chars+lineChars-1)/lineChars }
 
 // appendLines encodes in one run, which is what makes SIMD pay, past the end
 // of where the lines go, and then copies the lines into place.
 func appendLines(dst, data []byte) []byte {
-	chars := (len(data) + 2) / 3 * 4
-	end := len(dst) + chars + (chars+lineChars-1)/lineChars
+	chars := base64.StdEncoding.EncodedLen(len(data))
+	end := len(dst) + withBreaks(chars)
 	dst = slices.Grow(dst, end+chars-len(dst))
 	encoded := dst[end : end+chars]
 	base64.StdEncoding.Encode(encoded, data)
@@ -44,7 +43,7 @@ func appendLines(dst, data []byte) []byte {
 }
 
 func breakLines(dst, encoded []byte) []byte {
-	size := len(encoded) + (len(encoded)+lineChars-1)/lineChars
+	size := withBreaks(len(encoded))
 	start := len(dst)
 	dst = slices.Grow(dst, size)[:start+size]
 	lines := dst[start:]
@@ -84,7 +83,7 @@ func (e *heldEncoder) next(out *ordered.Output, raw []byte) {
 	if len(e.ready) == 0 {
 		e.encodeAhead()
 	}
-	chars := (len(raw) + 2) / 3 * 4
+	chars := base64.StdEncoding.EncodedLen(len(raw))
 	for i := chars - padding(len(raw)); i < chars; i++ {
 		e.ready[i] = '='
 	}
@@ -102,7 +101,7 @@ func (e *heldEncoder) encodeAhead() {
 			joined = append(append(joined, s.Raw...), 0, 0)[:end]
 		}
 	}
-	chars := len(joined) / 3 * 4
+	chars := base64.StdEncoding.EncodedLen(len(joined))
 	e.joined, e.encoded = joined, slices.Grow(e.encoded[:0], chars)[:chars]
 	base64.StdEncoding.Encode(e.encoded, joined)
 	e.ready = e.encoded

@@ -34,6 +34,7 @@ func (w *worker) reverseEvent(event *sdk.Event, t *table) {
 		w.report(event, obstacle)
 		return
 	}
+	mayBeReordered := rows.Operation == decode.Update && t.definition.PrimaryKey() == nil
 	for rows.Next() {
 		if v.err = nil; rows.Logged.Partial {
 			v.open(t, rows, false)
@@ -42,10 +43,12 @@ func (w *worker) reverseEvent(event *sdk.Event, t *table) {
 			w.report(event, w.valueObstacle(t))
 			continue
 		}
-		if completeUpdate(rows); len(b.starts) > 0 && b.order.matters(rows, t) {
-			w.writeEvent(event, t)
+		if completeUpdate(rows); mayBeReordered {
+			if len(b.starts) > 0 && b.order.matters(rows, t) {
+				w.writeEvent(event, t)
+			}
+			b.order.add(rows)
 		}
-		b.order.add(rows, t)
 		if b.addRow(rows); len(b.rows) >= maxEventRows {
 			w.writeEvent(event, t)
 		}

@@ -21,19 +21,13 @@ type rowOrder struct {
 
 // matters takes the next update, whose after image has been completed.
 func (o *rowOrder) matters(rows *sdk.Rows, t *table) bool {
-	if rows.Operation != decode.Update || t.definition.PrimaryKey() != nil {
-		return false
-	}
 	changed := func(i int) bool { return !sameCell(rows.Before[i], rows.After[i]) }
 	_, matters := o.results[o.sum(rows.Before, rows.Logged.Before)]
 	return matters || slices.ContainsFunc(t.definition.Keys, func(key sdk.Key) bool { return slices.ContainsFunc(key.Columns, changed) })
 }
 
 // add notes that the event holds this row.
-func (o *rowOrder) add(rows *sdk.Rows, t *table) {
-	if rows.Operation != decode.Update || t.definition.PrimaryKey() != nil {
-		return
-	}
+func (o *rowOrder) add(rows *sdk.Rows) {
 	if o.results == nil {
 		o.results = make(map[uint64]struct{})
 	}

@@ -33,7 +33,7 @@ func (r *run) withChecks(next flow.Sink) flow.Sink {
 	r.seesAll = r.seesAll || r.cfg.Check || r.searchOnly
 	settings := check.Settings{
 		Config: r.cfg, Include: r.include, Exclude: r.exclude, FromTop: r.seesAll, CheckedAhead: r.safety.checkedAhead,
-		LookAhead: !r.safety.checkedAhead && !r.cfg.Remote.StopNever, NextWantsMore: r.wantsMore,
+		NextWantsMore: r.wantsMore,
 	}
 	if r.cfg.Remote.Mode == options.DumpNone {
 		settings.Tail = r.tail

@@ -61,7 +61,10 @@ func (b *bounds) beginLog(name string, first, last bool) {
 	}
 }
 
-func (b *bounds) looksAhead() bool { return b.settings.LookAhead && b.clock.watching }
+// looksAhead reports whether to read on after --stop-datetime, for transactions that it should have kept.
+func (b *bounds) looksAhead() bool {
+	return b.clock.watching && !b.settings.CheckedAhead && !b.settings.Config.Remote.StopNever
+}
 
 func (b *bounds) event(item *flow.Item, at place, skipped, relay bool) error {
 	b.clock.note(item)

@@ -18,8 +18,6 @@ type Settings struct {
 	Config *options.Config
 	// Include and Exclude are the parsed GTID options, or nil.
 	Include, Exclude *gtid.Set
-	// LookAhead reads on after --stop-datetime, for transactions that it should have kept.
-	LookAhead bool
 	// CheckedAhead says that a pass in advance has found all the input sound.
 	CheckedAhead bool
 	// FromTop says that a server is asked for the events before the start position too.
