@@ -186,7 +186,10 @@ func TestOurFiltersSelectTheSameFromAServer(t *testing.T) {
 	t.Parallel()
 	s := archive(t, harness.MySQL84)
 	// With -v, --strict would refuse the geometry that the random tables may have.
-	for _, line := range []string{"-v --table=other.t", "-v --exclude-table=other.t", "-v --operation=update,delete", "-v --start-marker=RAND()", "--strict"} {
+	for _, line := range []string{
+		"-v --table=other.t", "-v --exclude-table=other.t", "-v --operation=update,delete", "-v --start-marker=RAND()",
+		"--strict", "-v --strict --table=other.t",
+	} {
 		ours := harness.Ours(t, strings.Fields(line)...).With("binlog.000002", "binlog.000003").In(s.DataDir)
 		if result := harness.Same(t, ours, ours.With(s.SocketArgs()...).With("-R")); result.Status != 0 {
 			t.Errorf("%s: %s", line, result.Stderr)

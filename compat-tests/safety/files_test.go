@@ -115,10 +115,7 @@ func TestStartAtTheEndOfTheFirstLog(t *testing.T) {
 
 		events := differential.Events(first)
 		rotate := events[len(events)-1].Offset
-		cut := filepath.Join(t.TempDir(), "cut")
-		if err := os.WriteFile(cut, first[:rotate], 0o600); err != nil {
-			t.Fatal(err)
-		}
+		cut := write(t, "cut", first[:rotate])
 		unsound(t, harness.Ours(t, fmt.Sprint("--start-position=", rotate), cut, logs[1]), "it has no Rotate event")
 	}
 }
